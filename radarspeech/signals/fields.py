@@ -1,0 +1,48 @@
+"""Checks and conventions that the signal types share."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from radarspeech.errors import RadarSpeechError
+
+Array = NDArray[Any]
+
+FRAME_RATE = 100
+"""Frames per second of every track that the package makes from a waveform."""
+
+
+def frame_times(duration: float) -> Array:
+    """Return 0, 0.01, 0.02, ... up to `duration` seconds."""
+    return np.arange(int(duration * FRAME_RATE + 1e-6) + 1) / FRAME_RATE
+
+
+def freeze(signal: object, **fields: Any) -> None:
+    """Set the checked fields of a frozen signal, arrays as read-only views."""
+    for name, value in fields.items():
+        if isinstance(value, np.ndarray):
+            value = value.view()
+            value.flags.writeable = False
+        object.__setattr__(signal, name, value)
+
+
+def checked_times(times: ArrayLike) -> Array:
+    """Return a copy of `times`, which must be finite and strictly rising."""
+    times = np.array(times, dtype=float)
+    if times.ndim != 1 or not len(times):
+        raise RadarSpeechError(f"times has shape {times.shape}; give one time for each frame, in seconds.")
+    if not np.isfinite(times).all() or (np.diff(times) <= 0).any():
+        raise RadarSpeechError("times must be finite and rise from each frame to the next.")
+    return times
+
+
+def per_frame(name: str, values: ArrayLike, shape: tuple[int, ...], *, gaps: bool = False) -> Array:
+    """Return a copy of `values` spread to `shape`, so that a constant serves for every frame."""
+    try:
+        values = np.array(np.broadcast_to(np.asarray(values, dtype=float), shape))
+    except ValueError:
+        raise RadarSpeechError(f"{name} must be numbers of shape {shape}, a row for each time.") from None
+    if np.isinf(values).any() or (not gaps and np.isnan(values).any()):
+        raise RadarSpeechError(f"{name} holds values that are not finite; replace them with numbers.")
+    return values

@@ -1,0 +1,34 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+ROOT = Path(__file__).resolve().parent.parent
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def recordings():
+    """The folder of public recordings, which is kept beside the checkout."""
+    folder = ROOT.parent / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("needs the public recordings in ../shared/data")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def cli():
+    """Run the real program, which must end with the given status and never show a traceback."""
+
+    def run(*arguments, status=0, **options):
+        command = [sys.executable, "-m", "radarspeech", *map(str, arguments)]
+        result = subprocess.run(command, capture_output=True, text=True, check=False, **options)
+        assert "Traceback" not in result.stderr, result.stderr
+        assert result.returncode == status, result.stdout + result.stderr
+        return result
+
+    return run
