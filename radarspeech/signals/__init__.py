@@ -4,9 +4,20 @@ Each is frozen, checked once, and carries its own rate or times. Units are secon
 NaN means unvoiced or not found. `dataclasses.replace` makes an edited copy.
 """
 
-from radarspeech.signals.fields import FRAME_RATE, Array, frame_times
+from radarspeech.signals.fields import FRAME_RATE, Array, frame_times, interpolate
+from radarspeech.signals.formants import FormantTrack
 from radarspeech.signals.lips import LipTrack
 from radarspeech.signals.pitch import PitchTrack
 from radarspeech.signals.waveforms import Audio, Capture
 
-__all__ = ["FRAME_RATE", "Array", "Audio", "Capture", "LipTrack", "PitchTrack", "frame_times"]
+__all__ = [
+    "FRAME_RATE",
+    "Array",
+    "Audio",
+    "Capture",
+    "FormantTrack",
+    "LipTrack",
+    "PitchTrack",
+    "frame_times",
+    "interpolate",
+]

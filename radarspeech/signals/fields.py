@@ -18,6 +18,15 @@ def frame_times(duration: float) -> Array:
     return np.arange(int(duration * FRAME_RATE + 1e-6) + 1) / FRAME_RATE
 
 
+def interpolate(times: Array, known_times: Array, rows: Array) -> Array:
+    """Like `numpy.interp`, for `rows` of any shape with time on the first axis."""
+    position = np.interp(times, known_times, np.arange(len(known_times)))
+    before = position.astype(int)
+    after = np.minimum(before + 1, len(rows) - 1)
+    share = (position - before).astype(np.result_type(rows, np.float32)).reshape(-1, *[1] * (rows.ndim - 1))
+    return (1 - share) * rows[before] + share * rows[after]
+
+
 def freeze(signal: object, **fields: Any) -> None:
     """Set the checked fields of a frozen signal, arrays as read-only views."""
     for name, value in fields.items():

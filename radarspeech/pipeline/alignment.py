@@ -1,0 +1,107 @@
+"""Lining the radar's clock up with the clock of a camera or a microphone."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from radarspeech.errors import RadarSpeechError
+from radarspeech.signals import FRAME_RATE, Array, PitchTrack, frame_times
+
+MAX_OFFSET = 30.0
+MAX_DRIFT = 300e-6
+STRETCH_FRAMES = 2000  # short enough that drift within it is under a frame
+RIVAL_FRAMES = 12  # a peak nearer than this to the best is the same peak
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """How two clocks relate: ``radar time = offset + (1 + drift) * other time``.
+
+    Attributes
+    ----------
+    offset : float
+        The time in the radar file, in seconds, at which the other recording starts.
+    drift : float
+        How much faster the radar's clock runs; 1e-4 is 100 ppm.
+    confidence : float or None
+        0 when another offset fits as well, 1 for a perfect and unique match. None if the offset was given.
+    """
+
+    offset: float
+    drift: float = 0.0
+    confidence: float | None = None
+
+    def apply(self, pitch: PitchTrack, *, duration: float | None = None) -> PitchTrack:
+        """Put a radar track on the other clock, from 0 to `duration` (by default, to the track's end)."""
+        if duration is None:
+            duration = max(pitch.times[-1] - self.offset, 0) / (1 + self.drift)
+        times = frame_times(duration)
+        moved = pitch.at(self.offset + (1 + self.drift) * times)
+        return PitchTrack(times, moved.f0, moved.level, moved.confidence)
+
+    def __str__(self) -> str:
+        drift = f", drift {self.drift * 1e6:+.0f} ppm" if self.drift else ""
+        basis = "given" if self.confidence is None else f"confidence {self.confidence:.2f}"
+        return f"offset {self.offset:+.3f} s{drift} ({basis})"
+
+
+def align_pitch(radar: PitchTrack, microphone: PitchTrack, *, max_offset: float = MAX_OFFSET) -> Alignment:
+    """Find the offset and drift at which two pitch tracks of one utterance agree, within `max_offset` s."""
+    for name, track in (("radar", radar), ("microphone", microphone)):
+        if not track.voiced.any():
+            raise RadarSpeechError(f"No voice was found in the {name} recording, so it cannot be lined up.")
+    usual_f0 = float(np.nanmedian(microphone.f0))
+    return align_cues(_pitch_cues(radar, usual_f0), _pitch_cues(microphone, usual_f0), max_offset=max_offset)
+
+
+def align_cues(radar: Array, other: Array, *, max_offset: float = MAX_OFFSET) -> Alignment:
+    """Line up two arrays of shape (frames, cues), 100 frames a second, that are zero when nothing happens."""
+    reach = min(round(max_offset * FRAME_RATE), max(len(radar), len(other)))
+    starts = np.arange(0, len(other), STRETCH_FRAMES)
+    middles = (starts + np.minimum(starts + STRETCH_FRAMES, len(other))) / 2
+    slip = int(MAX_DRIFT * len(other))  # frames that drift can add by the end
+    curves = np.array([_correlate(radar, other, start, reach + slip) for start in starts])
+
+    # Drift moves each stretch's peak a little further, so the curves are summed along slanted lines.
+    def along(drift: float) -> Array:
+        firsts = slip + np.round(drift * middles).astype(int)
+        return np.sum([curve[i : i + 2 * reach + 1] for curve, i in zip(curves, firsts, strict=True)], axis=0)
+
+    drifts = sorted(np.arange(-slip, slip + 1) / len(other), key=abs)
+    drift = max(drifts, key=lambda drift: along(drift).max())
+    match = along(drift) / (np.linalg.norm(radar) * np.linalg.norm(other) or 1)
+    best = int(match.argmax())
+    return Alignment((best + _vertex(match, best) - reach) / FRAME_RATE, float(drift), _margin(match, best))
+
+
+def _pitch_cues(track: PitchTrack, usual_f0: float) -> Array:
+    """Each voiced frame as a unit vector turned by its pitch, so that only equal F0 matches."""
+    track = track.at(frame_times(max(track.times[-1], 0)))
+    turns = np.log2(track.f0 / usual_f0)[:, None] * [1, 3]
+    return np.nan_to_num(np.hstack([np.cos(2 * np.pi * turns), np.sin(2 * np.pi * turns)]))
+
+
+def _correlate(radar: Array, other: Array, start: int, reach: int) -> Array:
+    """Dot product of one stretch of `other` with `radar`, at each lag from -reach to reach."""
+    stretch = other[start : start + STRETCH_FRAMES]
+    frames = np.arange(start - reach, start + len(stretch) + reach)
+    inside = (frames >= 0) & (frames < len(radar))
+    window = radar[np.clip(frames, 0, len(radar) - 1)] * inside[:, None]
+    size = 1 << len(window).bit_length()
+    spectrum = np.fft.rfft(window, size, axis=0) * np.fft.rfft(stretch, size, axis=0).conj()
+    return np.fft.irfft(spectrum.sum(axis=1), size)[: 2 * reach + 1]
+
+
+def _vertex(curve: Array, peak: int) -> float:
+    """Where a parabola through the peak tops out, in frames from it."""
+    if not 0 < peak < len(curve) - 1:
+        return 0.0
+    left, middle, right = curve[peak - 1 : peak + 2]
+    return float((right - left) / (2 * (2 * middle - left - right) or 1))
+
+
+def _margin(match: Array, best: int) -> float:
+    """How far the best peak stands above the next, as a share of how far a perfect match would."""
+    peaks = 1 + np.flatnonzero((match[1:-1] > match[:-2]) & (match[1:-1] >= match[2:]))
+    rival = match[peaks[np.abs(peaks - best) > RIVAL_FRAMES]].max(initial=0)
+    return float(np.clip((match[best] - rival) / (1 - rival + 1e-9), 0, 1))

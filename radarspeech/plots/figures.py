@@ -1,0 +1,33 @@
+"""Making and saving figures."""
+
+from pathlib import Path
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from radarspeech.errors import RadarSpeechError
+from radarspeech.io.output import atomic_path
+
+FORMATS = (".png", ".svg", ".pdf")
+
+
+def new_figure(*, width: float = 10, height: float = 4) -> Figure:
+    """Return a figure, sized in inches, that needs no screen and that pyplot does not keep alive."""
+    return Figure(figsize=(width, height), layout="constrained")
+
+
+def axes_or_new(ax: Axes | None) -> Axes:
+    """Return `ax`, or the axes of a new pyplot figure, which ``plt.show()`` will show."""
+    if ax is not None:
+        return ax
+    from matplotlib import pyplot
+
+    return pyplot.figure(figsize=(10, 4), layout="constrained").add_subplot()
+
+
+def save_figure(path: str | Path, figure: Figure) -> None:
+    """Write a figure as PNG, SVG or PDF, by the extension of `path`."""
+    if Path(path).suffix.lower() not in FORMATS:
+        raise RadarSpeechError(f"Cannot save a figure as {path}; end the name with {', '.join(FORMATS)}.")
+    with atomic_path(path) as scratch:
+        figure.savefig(scratch, dpi=120)
