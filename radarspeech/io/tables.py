@@ -61,10 +61,10 @@ def read_table(path: str | Path, *, required: Sequence[str]) -> Table:
         text = path.read_text(encoding="utf-8-sig")
         above, delimiter, names = _find_header(path, text, required)
         reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-        rows = {reader.line_num: [cell.strip() for cell in row] for row in reader}
+        numbered = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
     except (UnicodeDecodeError, csv.Error) as error:
         raise RadarSpeechError(f"{path} is not UTF-8 text in rows; save it as 'CSV UTF-8'.") from error
-    rows = {line: row for line, row in rows.items() if line > above + 1 and any(row)}
+    rows = {line: row for line, row in numbered if line > above + 1 and any(row)}
     if not rows:
         raise RadarSpeechError(f"{path} has a header but no rows; add some.")
     for line, row in rows.items():

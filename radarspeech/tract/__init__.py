@@ -1,0 +1,1 @@
+"""The vocal tract: measuring it from sound, and predicting it from lips and radar."""
