@@ -1,0 +1,175 @@
+"""Make many people out of a few: other shapes, beards, skin and lip colours, lamps and cameras."""
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from benchmarks.lip_fitting.faces import PORTRAIT, Portrait
+from radarspeech.lips.geometry import Pose, Window
+from radarspeech.signals.fields import Array
+
+_LUMA = np.array([0.299, 0.587, 0.114], np.float32)
+
+
+def random_change(spread: float, *, rng: Generator) -> Pose:
+    """Return an error of pose; `spread` is the standard deviation of its position in mouth widths."""
+    return Pose.from_step(spread * rng.normal(size=4) * (1, 1, 0.7, 0.9))
+
+
+def varied(portrait: Portrait, window: Window, change: Pose, *, rng: Generator) -> Portrait:
+    """Return a new face under `window`, seen from a pose that is wrong by `change`."""
+    face = _Face(portrait, window, change, rng)
+    steps = [
+        (0.7, face.recolour_lips),
+        (0.3, face.whiten_teeth),
+        (0.35, face.grow_beard),
+        (0.3, face.crease),
+        (0.4, face.cover_brow),
+        (0.6, face.retone),
+        (0.8, face.relight),
+    ]
+    for chance, step in steps:
+        if rng.random() < chance:
+            step()
+    return Portrait(face.photograph(), face.width, face.height, face.center)
+
+
+def blotches(shape: tuple[int, ...], size: float, *, rng: Generator) -> Array:
+    """Return smooth noise of about unit variance, with features `size` pixels across."""
+    coarse = rng.standard_normal((int(shape[0] / size) + 2, int(shape[1] / size) + 2), np.float32)
+    return cv2.resize(coarse, (shape[1], shape[0]), interpolation=cv2.INTER_CUBIC)
+
+
+class _Face:
+    """A portrait being repainted. `x` and `y` are where each pixel was on the original face."""
+
+    def __init__(self, portrait: Portrait, window: Window, change: Pose, rng: Generator) -> None:
+        self.rng, self.density = rng, window.density
+        unshape = self._random_shape()
+        places = unshape((change.origin + change.axis * window.places).astype(np.complex64))
+        source = (places - PORTRAIT.corner) * PORTRAIT.density
+        maps = np.ascontiguousarray(source.real, np.float32), np.ascontiguousarray(source.imag, np.float32)
+        self.rgb = cv2.remap(portrait.picture, *maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
+        self.rgb = self.rgb.astype(np.float32) / 255
+        self.x, self.y = places.real, places.imag
+        across = (self.x - portrait.center.real) / (portrait.width / 2)
+        self.radius = np.hypot(across, (self.y - portrait.center.imag) / (portrait.height / 2))
+        self.lips = np.clip((1.1 - self.radius) / 0.25, 0, 1)
+        self.skin = portrait.picture[84:108, 56:120].mean(axis=(0, 1), dtype=np.float32) / 255
+
+        # Where the corners, the top and the bottom of the lips have gone, by Newton's method.
+        marks = (
+            portrait.center
+            + np.array([-portrait.width, portrait.width, -1j * portrait.height, 1j * portrait.height]) / 2
+        )
+        moved = marks * 0
+        for _ in range(4):
+            here = unshape(moved)
+            along, down = (unshape(moved + 0.01) - here).real, (unshape(moved + 0.01j) - here).imag
+            moved += 0.01 * ((marks - here).real / along + 1j * (marks - here).imag / down)
+        left, right, top, bottom = moved
+        self.width = abs(right.real - left.real) / abs(change.axis)
+        self.height = (bottom.imag - top.imag) / abs(change.axis)
+        self.center = (complex((left + right).real, (top + bottom).imag) / 2 - change.origin) / change.axis
+
+    def _random_shape(self):  # noqa: ANN202
+        """Return a map from the new face to the old: a turn of the head, other proportions, a smile."""
+        rng = self.rng
+        mirror, yaw, shear = rng.choice([-1, 1]), rng.normal(0, 0.13), rng.normal(0, 0.04)
+        narrow, long = np.exp(rng.normal(0, 0.06, 2)) * (1 + abs(yaw) / 2, 1)
+        thin, pursed = np.clip(np.exp(rng.normal((0.05, -0.04), (0.25, 0.13))), 0.65, 1.7) - 1
+        smile, lift = rng.normal(0.03, 0.07), rng.normal(0, 0.06)
+
+        def unshape(places: Array) -> Array:
+            x, y = places.real * float(narrow), places.imag * float(long)
+            x = x + float(yaw) * x * x / (1 + 0.3 * x * x) + float(shear) * y
+            near = np.exp(-((x / 1.2) ** 4) - (y / 0.7) ** 2)
+            y = y + near * (float(thin) * 0.3 * np.tanh(y / 0.3) + float(smile) * np.minimum(4 * x * x, 1.3))
+            y = y + float(lift) * np.tanh(np.minimum(y + 0.25, 0) * 3)
+            x = x + near * float(pursed) * 0.7 * np.tanh(x / 0.7)
+            return float(mirror) * x + 1j * y
+
+        return unshape
+
+    def _noise(self, size: float) -> Array:
+        return blotches(self.x.shape, size * self.density, rng=self.rng)
+
+    def _paint(self, cover: Array, colour: Array) -> None:
+        self.rgb += np.clip(cover, 0, 1)[..., None] * (colour - self.rgb)
+
+    def recolour_lips(self) -> None:
+        """From lips of the skin's own hue to lipstick, with one lip darker than the other."""
+        rng = self.rng
+        plain = (self.rgb @ _LUMA)[..., None] * (self.skin / (self.skin @ _LUMA))
+        self.rgb = plain + (self.rgb - plain) * rng.uniform(0.1, 1.5)
+        shade = rng.normal(0, 0.13) + rng.normal(0, 0.1) * np.tanh(self.y / 0.05)
+        tint = np.exp(rng.normal(0, 0.03, 3) + (rng.random() < 0.1) * np.array([0, -0.4, -0.25]))
+        self._paint(self.lips, self.rgb * np.exp(shade)[..., None] * tint.astype(np.float32))
+
+    def whiten_teeth(self) -> None:
+        """Fill the dark of an open mouth with a row of teeth, as in a smile."""
+        dark = (0.62 - cv2.blur(self.rgb @ _LUMA, (3, 3)) / (self.skin @ _LUMA)) / 0.15
+        row = np.clip((self.rng.uniform(0.45, 0.8) - self.radius) / 0.15, 0, 1)
+        enamel = (0.3 * self.skin + 0.7 * self.skin.mean()) * self.rng.uniform(0.8, 1.5)
+        self._paint(row * np.clip(dark, 0, 1), enamel * (1 + 0.1 * self._noise(0.07) - self.x**2)[..., None])
+
+    def grow_beard(self) -> None:
+        rng, x, y = self.rng, np.abs(self.x), self.y
+        below_nose = np.clip((y + rng.uniform(0.35, 0.55) - rng.uniform(-0.15, 0.6) * x * x) / 0.12, 0, 1)
+        sides = np.clip((rng.choice([0.65, 0.8, 2]) - x) / 0.15, 0, 1)
+        chin = np.clip((rng.choice([0.05, 3, 3]) - y) / 0.1, 0, 1)
+        bare = np.clip((self.radius - rng.uniform(0.85, 1.1) - rng.uniform(0, 0.6) * (y > 0)) / 0.25, 0, 1)
+        density = np.clip(rng.uniform(0.3, 1.1) + 0.2 * self._noise(0.25) + 0.2 * self._noise(0.05), 0, 1)
+        colour = (self.skin / self.skin.mean()) ** rng.uniform(0, 1.2) * self.skin.mean()
+        hair = rng.choice([0.12, 0.25, 0.5, 0.8, 1.2]) * (1 + 0.2 * self._noise(0.04))
+        self._paint(below_nose * sides * chin * bare * density, (hair[..., None] * colour).astype(np.float32))
+
+    def crease(self) -> None:
+        """Folds from the nose to beside the mouth."""
+        rng = self.rng
+        fold = np.abs(self.x) - rng.uniform(0.65, 0.9) + rng.uniform(0.5, 1.2) * (self.y - 0.05) ** 2
+        line = np.exp(-((fold / rng.uniform(0.03, 0.09)) ** 2) - ((self.y + 0.15) / 0.5) ** 4)
+        self.rgb *= (1 - rng.uniform(0.1, 0.5) * line * (1 - self.lips))[..., None]
+
+    def cover_brow(self) -> None:
+        """Glasses, a fringe or a scarf, and another background."""
+        rng, x, y = self.rng, np.abs(self.x), self.y
+        if y.min() > -1.2:
+            return
+        rim = (
+            ((x - 0.64) / rng.uniform(0.42, 0.55)) ** 4 + ((y + 1.28) / rng.uniform(0.22, 0.4)) ** 4
+        ) ** 0.25
+        glasses = np.exp(-(((rim - 1) / rng.uniform(0.06, 0.2)) ** 2)) * (rng.random() < 0.6)
+        outside = np.hypot(x / rng.uniform(1.2, 1.7), (y + 0.6) / rng.uniform(1.2, 2.2)) + 0.05 * self._noise(
+            0.4
+        )
+        self._paint(glasses, np.float32(rng.random() ** 2))
+        self._paint((outside - 1) / 0.06, (rng.random() + 0.15 * self._noise(0.4))[..., None].clip(0, 1))
+
+    def retone(self) -> None:
+        """Darker or paler skin, with the highlights that show most on dark skin."""
+        rng = self.rng
+        self.rgb = self.rgb.clip(1e-3, None) ** rng.uniform(0.7, 1.6)
+        self.rgb *= rng.uniform(0.4, 1) ** np.array([1, 1.15, 1.25], np.float32)
+        shine = np.clip(self._noise(rng.uniform(0.15, 0.5)) - 0.6, 0, 1.5)
+        self.rgb += (rng.uniform(0, 0.25) * self.rgb.mean() * shine)[..., None]
+
+    def relight(self) -> None:
+        rng = self.rng
+        side = rng.normal(0, 0.25) * np.tanh((self.x - rng.normal(0, 0.3)) / rng.uniform(0.2, 1.2))
+        light = side + rng.normal(0, 0.12) * self.y + rng.uniform(0, 0.12) * self._noise(0.5)
+        colour = 1 + rng.normal(0, 0.12, 3).astype(np.float32)
+        self.rgb *= np.exp(light[..., None] * colour + rng.normal(0, 0.13, 3).astype(np.float32))
+
+    def photograph(self) -> Array:
+        """Exposure, saturation, focus, noise, and colour kept more coarsely than brightness."""
+        rng = self.rng
+        rgb = (self.rgb * (np.exp(rng.normal(-0.35, 0.35)) * 0.7 / self.rgb.mean()) ** 0.7).clip(0, 1)
+        rgb = rgb.astype(np.float32)
+        luma = rgb @ _LUMA
+        chroma = cv2.GaussianBlur(rgb - luma[..., None], (0, 0), rng.uniform(0.3, 1.3))
+        chroma += rng.uniform(0, 0.008) * np.dstack([self._noise(0.15) for _ in range(3)])
+        luma += rng.uniform(-1, 1.2) * (luma - cv2.GaussianBlur(luma, (0, 0), rng.uniform(0.6, 1.5)))
+        luma += rng.uniform(0, 0.14) ** 2 * rng.standard_normal(luma.shape, np.float32)
+        saturation = rng.uniform(0.5, 1.4) * (rng.random() > 0.05)
+        return (255 * (luma[..., None] + saturation * chroma)).round().clip(0, 255).astype(np.uint8)

@@ -1,0 +1,36 @@
+"""A mouth in a box that the user gives, for video that does not show the whole face."""
+
+import numpy as np
+
+from radarspeech.errors import RadarSpeechError
+from radarspeech.lips.following import Sighting
+from radarspeech.lips.geometry import Closeup, Pose
+from radarspeech.signals.fields import Array
+
+Region = tuple[float, float, float, float]
+"""Left, top, width and height, in pixels of the upright frame."""
+
+_MOUTH_SHARE = 0.6  # of the width of the box
+
+
+class FixedRegion:
+    """Stands in for a `HeadFollower`: the mouth is taken to stay in one box."""
+
+    def __init__(self, region: Region) -> None:
+        if len(region) != 4 or not np.isfinite(region).all() or min(region[2:]) < 8:
+            raise RadarSpeechError(
+                f"The region {region} is no box; give left, top, width and height, the last two at least 8."
+            )
+        self._region = left, top, width, height = region
+        self._pose = Pose(complex(left + (width - 1) / 2, top + (height - 1) / 2), _MOUTH_SHARE * width)
+
+    def see(self, picture: Array, time: float) -> Sighting:
+        """Return the box in the next frame."""
+        left, top, width, height = self._region
+        rows, columns = picture.shape[:2]
+        if min(left, top) < 0 or left + width > columns or top + height > rows:
+            raise RadarSpeechError(
+                f"The region {self._region} reaches outside the picture, which is {columns}x{rows} pixels; "
+                "give left, top, width and height of a box inside it."
+            )
+        return Sighting(Closeup(picture, self._pose), self._pose)

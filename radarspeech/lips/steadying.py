@@ -1,0 +1,71 @@
+"""Patches of the mouth that stay the same wherever the head is and whatever the lamp."""
+
+import cv2
+import numpy as np
+
+from radarspeech.lips.alignment import misalignment
+from radarspeech.lips.following import Sighting
+from radarspeech.lips.geometry import Pose, Window
+from radarspeech.signals.fields import Array
+
+MOUTH = Window(64, 48, density=28, center=0.1j)
+"""The patch in which the lips are looked for."""
+CROP = np.s_[:, 5:45, 8:56]
+"""The part of a stack of patches that goes into `LipTrack.crops`."""
+SKIN = 150
+"""The grey level that the skin is brought to."""
+
+_NOSE_AND_CHEEKS = np.s_[:, :10, 10:54]
+_SHADING_SCALE = 9  # pixels
+
+
+class Drift:
+    """A quantity that is measured once a batch, and must change smoothly from frame to frame."""
+
+    _MEMORY = 100  # frames
+
+    def __init__(self) -> None:
+        self._value: Array | None = None
+
+    def update(self, measured: Array, frames: int) -> Array:
+        """Return a value for each frame of a batch, moving from the last batch's towards `measured`."""
+        if self._value is None:
+            self._value = measured
+            return np.broadcast_to(measured, (frames, *measured.shape))
+        shares = np.arange(1, frames + 1, dtype=np.float32) / (frames + self._MEMORY)
+        values = self._value + np.multiply.outer(shares, measured - self._value)
+        self._value = values[-1]
+        return values
+
+
+class Anchor:
+    """Ties the template's steady poses to the aligner's, which jitter but agree from video to video."""
+
+    def __init__(self) -> None:
+        self._offset = Drift()
+
+    def poses(self, sightings: list[Sighting]) -> list[Pose]:
+        """Return the corrected pose of each sighting in a batch."""
+        offset = np.mean([misalignment(*sighting) for sighting in sightings[::6]], axis=0)
+        offsets = self._offset.update(offset, len(sightings))
+        return [seen.pose.moved(Pose.from_step(step)) for seen, step in zip(sightings, offsets, strict=True)]
+
+
+class Light:
+    """Takes exposure and colour cast out of each frame, and the slower shading out of each batch."""
+
+    def __init__(self) -> None:
+        self._shading = Drift()
+
+    def even(self, patches: Array) -> Array:
+        """Return `MOUTH` patches, shape (n, rows, columns, 3), as float32 in which skin is about 1."""
+        evened = patches.astype(np.float32) + 4  # keeps a channel that is all but black from amplifying noise
+        evened /= np.einsum("nrcb->nb", evened[_NOSE_AND_CHEEKS])[:, None, None]
+        shading = cv2.GaussianBlur(evened.mean(axis=0), (0, 0), _SHADING_SCALE)
+        evened /= self._shading.update(shading, len(patches))
+        return evened
+
+
+def crops_of(evened: Array) -> Array:
+    """Return the mouth crops, as uint8, of patches that `Light` has evened."""
+    return (SKIN * evened[CROP] + 0.5).clip(0, 255).astype(np.uint8)
