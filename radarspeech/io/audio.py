@@ -1,32 +1,176 @@
 """Sound in and out, through FFmpeg."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import av
 import numpy as np
 
-from radarspeech.errors import RadarSpeechError, require_file
+from radarspeech.errors import RadarSpeechError, require_file, warn
 from radarspeech.io.output import atomic_path
-from radarspeech.signals import Audio
+from radarspeech.signals import Array, Audio
+from radarspeech.signals.waveforms import check_rate
+
+MAX_SAMPLES = 200_000_000
+"""The most samples of a channel that are held in memory: over an hour at 48 kHz."""
+
+_BLOCK = 1 << 16
+_MAX_LAG_S = 600
+
+
+@dataclass(frozen=True)
+class Sound:
+    """A file's channels as they are decoded.
+
+    Attributes
+    ----------
+    rate : float
+    blocks : iterator of ndarray, shape (channels, n)
+    duration : float
+        Seconds, as the header states them; 0 where it does not.
+    lag : float
+        Seconds from the first frame of the picture, if there is one, to the first sample.
+    """
+
+    rate: float
+    blocks: Iterator[Array]
+    duration: float
+    lag: float = 0.0
+
+
+@contextmanager
+def open_sound(path: Path) -> Iterator[Sound]:
+    """Decode the first sound track of a file, keeping its channels apart."""
+    try:
+        # The list keeps a playlist from reaching for the network.
+        with av.open(
+            str(path.absolute()), options={"protocol_whitelist": "file"}, metadata_errors="replace"
+        ) as file:
+            if not file.streams.audio:
+                raise RadarSpeechError(f"{path} has no sound track; name a file that has one.")
+            picture_start = _picture_start(path) if file.streams.video else None
+            frames = file.decode(audio=0)
+            first = next(frames, None)
+            if first is None:
+                raise RadarSpeechError(f"{path} holds no samples; record it again.")
+            check_rate(first.rate, name=str(path))
+            lag = 0.0 if picture_start is None else (first.time or 0.0) - picture_start
+            yield Sound(first.rate, _blocks(path, first, frames), (file.duration or 0) / av.time_base, lag)
+    except av.FFmpegError as error:
+        raise RadarSpeechError(
+            f"{path} cannot be read as sound ({error.strerror}); save it as WAV or FLAC."
+        ) from error
 
 
 def read_audio(path: str | Path) -> Audio:
-    """Read a microphone recording, or the sound track of a video, mixed to one channel."""
+    """Read a microphone recording, or the sound track of a video, mixed to one channel.
+
+    For a video, sample 0 is at the time of its first frame. I and Q must not be mixed: see `read_capture`.
+    """
     path = require_file(path)
-    try:
-        with av.open(str(path)) as container:
-            planar = av.AudioResampler(format="fltp")
-            frames = [out for frame in container.decode(audio=0) for out in planar.resample(frame)]
-    except (av.FFmpegError, IndexError) as error:
-        raise RadarSpeechError(f"{path} has no sound that can be read.") from error
-    return Audio(np.hstack([frame.to_ndarray() for frame in frames]).mean(axis=0), frames[0].rate)
+    with open_sound(path) as sound:
+        check_length(path, sound.duration * sound.rate, sound.rate)
+        samples = gather(path, (block.mean(axis=0) for block in sound.blocks), sound.rate)
+    lag = round(sound.lag * sound.rate)
+    if not -len(samples) < lag <= _MAX_LAG_S * sound.rate:
+        raise RadarSpeechError(
+            f"{path}: the sound starts {sound.lag:.1f} s from the picture; export it again."
+        )
+    if not np.isfinite(samples).all():
+        raise RadarSpeechError(f"{path} holds NaN or infinite samples; export it again.")
+    return Audio(np.pad(samples, (lag, 0)) if lag > 0 else samples[-lag:], sound.rate)
+
+
+def gather(path: Path, blocks: Iterable[Array], rate: float) -> Array:
+    """Join blocks along their last axis, stopping at the limit even if the header understated the length."""
+    kept, length = [], 0
+    for block in blocks:
+        kept.append(block)
+        length += block.shape[-1]
+        check_length(path, length, rate)
+    return np.concatenate(kept, axis=-1)
+
+
+def check_length(path: Path, samples: float, rate: float) -> None:
+    """Raise if that many samples are more than are held in memory."""
+    if samples > MAX_SAMPLES:
+        raise RadarSpeechError(
+            f"{path} is longer than the {MAX_SAMPLES / rate / 60:.0f} minutes that can be loaded at "
+            f"{rate:g} Hz; split it, or lower its rate."
+        )
 
 
 def write_audio(path: str | Path, audio: Audio) -> None:
-    """Write a 16-bit WAV file."""
-    pcm = np.round(np.clip(audio.samples, -1, 1) * 32767).astype(np.int16)
-    with atomic_path(path) as scratch, av.open(str(scratch), "w", format="wav") as container:
-        stream = container.add_stream("pcm_s16le", rate=round(audio.rate), layout="mono")
-        frame = av.AudioFrame.from_ndarray(pcm[None], format="s16", layout="mono")
-        frame.rate = round(audio.rate)
-        container.mux(stream.encode(frame) + stream.encode())
+    """Write a 16-bit WAV file. Sound beyond full scale is turned down to fit, with a warning."""
+    peak = float(np.abs(audio.samples).max())
+    if peak > 1:
+        warn(f"{path}: the sound peaks at {peak:.3g} times full scale, and was turned down to fit.")
+    write_wav(path, np.round(audio.samples / max(peak, 1) * 32767).astype(np.int16)[None], audio.rate)
+
+
+def write_wav(path: str | Path, channels: Array, rate: float) -> None:
+    """Write int16 or float32 samples of shape (1 or 2, n) as they are."""
+    if Path(path).suffix.lower() != ".wav":
+        raise RadarSpeechError(f"{path}: sound is written as WAV; end the name in .wav.")
+    if rate != round(rate):
+        raise RadarSpeechError(f"{path}: WAV cannot hold a rate of {rate} Hz; resample to a whole number.")
+    codec, planar = ("pcm_s16le", "s16p") if channels.dtype == np.int16 else ("pcm_f32le", "fltp")
+    layout = "mono" if len(channels) == 1 else "stereo"
+    with (
+        atomic_path(path) as scratch,
+        scratch.open("wb") as handle,
+        av.open(handle, "w", format="wav") as file,
+    ):
+        stream = file.add_stream(codec, rate=round(rate), layout=layout)
+        assert isinstance(stream, av.AudioStream)
+        frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(channels), format=planar, layout=layout)
+        frame.rate = round(rate)
+        file.mux(stream.encode(frame) + stream.encode())
+
+
+def _picture_start(path: Path) -> float | None:
+    """The time of the first frame that decodes, which is later than the stream's start in a cut file."""
+    with av.open(
+        str(path.absolute()), options={"protocol_whitelist": "file"}, metadata_errors="replace"
+    ) as file:
+        stream = file.streams.video[0]
+        if stream.disposition & av.stream.Disposition.attached_pic:
+            return None
+        return next((frame.time for frame in file.decode(stream)), None)
+
+
+def _blocks(path: Path, first: av.AudioFrame, frames: Iterator[av.AudioFrame]) -> Iterator[Array]:
+    pending: list[Array] = []
+    length = 0
+    try:
+        for frame in chain([first], frames):
+            if (frame.rate, frame.layout.nb_channels) != (first.rate, first.layout.nb_channels):
+                raise RadarSpeechError(f"{path} changes its rate or channels part way; save it as one WAV.")
+            pending.append(_samples(frame))
+            length += frame.samples
+            if sum(piece.shape[1] for piece in pending) >= _BLOCK:
+                yield _full_scale(pending)
+                pending = []
+    except av.InvalidDataError:
+        warn(f"{path} is damaged or cut short after {length / first.rate:.2f} s; only that much was read.")
+    if pending:
+        yield _full_scale(pending)
+
+
+def _samples(frame: av.AudioFrame) -> Array:
+    samples = frame.to_ndarray()
+    return samples if frame.format.is_planar else samples.reshape(frame.samples, -1).T
+
+
+def _full_scale(pieces: list[Array]) -> Array:
+    block = np.empty((len(pieces[0]), sum(piece.shape[1] for piece in pieces)), np.float32)
+    np.concatenate(pieces, axis=1, out=block)
+    if pieces[0].dtype.kind in "iu":
+        half = 2.0 ** (8 * pieces[0].itemsize - 1)
+        if pieces[0].dtype.kind == "u":
+            block -= half
+        block /= half
+    return block

@@ -1,6 +1,7 @@
 """What the vocal folds do over time."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -47,6 +48,13 @@ class PitchTrack:
             raise RadarSpeechError(f"level holds {level.min():g}; give RMS amplitudes, not decibels.")
         confidence = per_frame("confidence", voiced if confidence is None else confidence, times.shape)
         freeze(self, times=times, f0=f0, level=level, confidence=confidence)
+
+    @classmethod
+    def join(cls, tracks: Sequence["PitchTrack"]) -> "PitchTrack":
+        """Put tracks that follow one another in time into one."""
+        return cls(
+            *(np.concatenate([getattr(track, field.name) for track in tracks]) for field in fields(cls))
+        )
 
     @property
     def voiced(self) -> Array:

@@ -10,6 +10,15 @@ from radarspeech.errors import RadarSpeechError
 from radarspeech.signals.fields import Array, freeze
 
 MIN_RATE = 1000
+MAX_RATE = 10_000_000
+
+
+def check_rate(rate: float, *, name: str) -> None:
+    """Raise unless `rate`, of the signal or file called `name`, is one that the package works at."""
+    if not MIN_RATE <= rate <= MAX_RATE:
+        raise RadarSpeechError(
+            f"{name} has a rate of {rate:g} Hz; it must be at least {MIN_RATE} Hz and at most {MAX_RATE // 10**6} MHz."
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,8 +35,7 @@ class _Waveform:
             )
         if not np.isfinite(samples).all():
             raise RadarSpeechError(f"{kind} holds NaN or infinite samples; replace or cut them.")
-        if not MIN_RATE <= self.rate < np.inf:
-            raise RadarSpeechError(f"The rate is {self.rate} Hz; it must be at least {MIN_RATE} Hz.")
+        check_rate(self.rate, name=kind)
         freeze(self, samples=samples.astype(np.result_type(samples, np.float32), copy=False))
 
     @property

@@ -1,0 +1,87 @@
+"""Harm that a recording chain does to samples: clipping, and stretches with no signal."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from radarspeech.signals import Array
+
+_STILL_S = 0.002
+_LONGEST_DROPOUT_S = 0.1
+
+
+@dataclass
+class Damage:
+    """A running count of the harm in the blocks of one radar signal."""
+
+    rate: float
+    length: int = 0
+    clipped: float = 0.0
+    dropouts: int = 0
+    gates: int = 0
+    _still: int = 0  # samples since the signal last moved
+
+    def inspect(self, channels: Sequence[Array]) -> None:
+        """Count the next block of I and Q, or of the one channel, each of shape (n,)."""
+        length = len(channels[0])
+        self.clipped += length * max(_clipped_share(channel[::7]) for channel in channels)
+        self._count_gaps(channels)
+        self.length += length
+
+    @property
+    def clipped_share(self) -> float:
+        """The share of samples that sit at a rail, in the worse channel."""
+        return self.clipped / max(self.length, 1)
+
+    def faults(self) -> dict[str, str]:
+        """For each kind of harm that was found, a sentence with its remedy."""
+        found = {}
+        if self.clipped_share > 1e-4:
+            found["clipping"] = (
+                f"{self.clipped_share:.2%} of the samples are clipped; turn the input gain down."
+            )
+        if self.dropouts:
+            found["dropouts"] = (
+                f"the signal has {self.dropouts} dropout(s); record with a larger buffer, on an idle computer."
+            )
+        if self.gates:
+            found["gating"] = (
+                f"the signal falls to digital silence {self.gates} time(s), as under a noise gate; "
+                "turn the system's audio enhancements off."
+            )
+        return found
+
+    def _count_gaps(self, channels: Sequence[Array]) -> None:
+        """Count runs of exact zeros with signal on both sides. A live input always has some noise."""
+        shortest = max(int(_STILL_S * self.rate), 12)
+        if not self._still and np.any([channel[::-shortest] for channel in channels], axis=0).all():
+            return
+        block = np.any(channels, axis=0)
+        moving = np.flatnonzero(block)
+        if not len(moving):
+            self._still += len(block)
+            return
+        gaps = np.diff(moving, prepend=-1 - self._still) - 1
+        if self._still == self.length:
+            gaps[0] = 0  # silence before the signal begins is no fault
+        seconds = gaps[gaps >= shortest] / self.rate
+        self.dropouts += int((seconds <= _LONGEST_DROPOUT_S).sum())
+        self.gates += int((seconds > _LONGEST_DROPOUT_S).sum())
+        self._still = len(block) - 1 - moving[-1]
+
+
+def _clipped_share(channel: Array) -> float:
+    """A rail, at whatever level, holds more samples than the band of values just inside it."""
+    channel = np.ascontiguousarray(channel)
+    low, high = channel.min(), channel.max()
+    clipped = 0
+    for rail in (low, high):
+        count = np.count_nonzero(channel == rail)
+        if count >= 5 and rail != 0:
+            distances = np.abs(channel - rail)
+            inside = np.count_nonzero(distances < 0.01 * (high - low)) - count
+            # In a signal of few levels, the outermost is rarely hit for no better reason than that.
+            step = distances[distances > 0].min(initial=np.inf)
+            clipped += count if count > inside and step < 0.02 * (high - low) else 0
+    return clipped / len(channel)

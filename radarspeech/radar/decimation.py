@@ -1,0 +1,102 @@
+"""Bringing a capture, block by block, to the one rate at which it is analysed.
+
+soxr streams too, but at this ratio it holds back 0.2 to 0.7 s, which live use cannot afford.
+"""
+
+from fractions import Fraction
+from functools import lru_cache
+
+import numpy as np
+from numba import njit
+
+from radarspeech.errors import RadarSpeechError
+from radarspeech.signals import FRAME_RATE, Array, Capture
+
+RATE = 2000
+"""Samples per second of the baseband. The throat moves very little above 1 kHz."""
+
+HOP = RATE // FRAME_RATE
+"""Baseband samples from one frame to the next."""
+
+_REACH = 14  # half the kernel's length, in samples of the lower of the two rates
+_KAISER_BETA = 9.0  # 90 dB, since body motion is some 50 dB above the voice
+
+
+class Decimator:
+    """Resamples real or complex blocks to `RATE`, with output sample 0 at the time of input sample 0."""
+
+    def __init__(self, rate: float) -> None:
+        # Exact for every audio rate, and within a few parts in a million for the rest.
+        self._step = Fraction(rate / RATE).limit_denominator(min(RATE, int(2e8 / rate)))
+        self._kernels = _kernels(self._step)
+        self._reach = self._kernels.shape[1] // 2
+        self.delay = (self._reach + 1) / rate
+        self._held: Array | None = None  # shape (channels, n)
+        self._position = 0  # of the next output's first tap in `_held`, in units of 1 / denominator
+        self._origin: Array = np.zeros(())
+
+    def feed(self, block: Array) -> Array:
+        """Take samples of shape (n,) and return those of the baseband that they complete."""
+        if self._held is None:
+            # Without the offset, single precision is enough even for raw converter counts.
+            self._origin = block[:1].astype(np.result_type(block, np.float32))
+        block = block - self._origin
+        channels = np.array([block.real, block.imag] if np.iscomplexobj(block) else [block], np.float32)
+        if self._held is None:
+            self._held = _continuation(channels[:, ::-1], self._reach)[:, ::-1]
+        baseband = self._advance(np.hstack([self._held, channels]))
+        if not np.isfinite(baseband).all():
+            raise RadarSpeechError("The signal holds NaN, infinite or huge samples; replace or scale them.")
+        return baseband
+
+    def flush(self) -> Array:
+        """Return the rest of the baseband."""
+        if self._held is None:
+            return np.zeros(0, np.float32)
+        return self._advance(np.hstack([self._held, _continuation(self._held, self._reach)]))
+
+    def _advance(self, channels: Array) -> Array:
+        step, phases = self._step.as_integer_ratio()
+        count = max(0, -((self._position - (channels.shape[1] - 2 * self._reach) * phases) // step))
+        out = _convolve(channels, self._kernels, self._position, step, count)
+        used, self._position = divmod(self._position + count * step, phases)
+        self._held = channels[:, used:]
+        return out[0] + 1j * out[1] if len(out) == 2 else out[0]
+
+
+def decimate(capture: Capture) -> Array:
+    """Return a whole capture at `RATE`, less the value of its first sample."""
+    decimator = Decimator(capture.rate)
+    return np.concatenate([decimator.feed(capture.samples), decimator.flush()])
+
+
+def _continuation(channels: Array, count: int) -> Array:
+    """Samples that carry on from the end with the same value and slope."""
+    return np.pad(channels[:, -count - 1 :], [(0, 0), (0, count)], "reflect", reflect_type="odd")[:, -count:]
+
+
+@lru_cache(maxsize=8)
+def _kernels(step: Fraction) -> Array:
+    """A windowed sinc for each fraction of an input sample on which an output can fall."""
+    width = max(float(step), 1.0)
+    reach = int(np.ceil(_REACH * width))
+    lags = np.arange(-reach, reach + 1) - np.arange(step.denominator)[:, None] / step.denominator
+    window = np.i0(_KAISER_BETA * np.sqrt(1 - (lags / (reach + 1)) ** 2))
+    kernels = np.sinc(0.95 * lags / width) * window
+    return (kernels / kernels.sum(axis=1, keepdims=True)).astype(np.float32)
+
+
+@njit(cache=True, fastmath=True, nogil=True)
+def _convolve(channels: Array, kernels: Array, position: int, step: int, count: int) -> Array:
+    phases, taps = kernels.shape
+    out = np.empty((len(channels), count), np.float32)
+    for n in range(count):
+        start, phase = divmod(position + n * step, phases)
+        kernel = kernels[phase]
+        for channel in range(len(channels)):
+            samples = channels[channel, start : start + taps]
+            total = np.float32(0)
+            for tap in range(taps):
+                total += kernel[tap] * samples[tap]
+            out[channel, n] = total
+    return out

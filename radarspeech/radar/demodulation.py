@@ -1,0 +1,65 @@
+"""Complex signal demodulation that works through a sound card.
+
+A sound card removes the slow phasor that an arctangent would measure against. What is left in the voice
+band is the vibration times a unit phasor that turns as the body moves, so I and Q each fade every 3.1 mm.
+Following the axis along which the signal swings gives the vibration without fading. Whatever lies across
+that axis is not vibration.
+"""
+
+import numpy as np
+
+from radarspeech.radar.decimation import RATE, decimate
+from radarspeech.radar.filters import frames, hann, power, shape_spectrum, smooth, voice_band
+from radarspeech.radar.hum import find_hum
+from radarspeech.signals import Array, Audio, Capture
+
+_HOP = 10
+_PER_SECOND = RATE / _HOP
+P = dict(brief=0.008, rate=0.04, axis=0.025)
+
+
+def demodulate(capture: Capture, *, remove_hum: bool = True) -> Audio:
+    """Return the vibration of the throat.
+
+    Parameters
+    ----------
+    capture : Capture
+        I and Q, or one channel, which cannot be saved from fading.
+    remove_hum : bool
+        Whether to subtract mains hum.
+
+    Returns
+    -------
+    Audio
+        At 2 kHz, in the units of the capture. Its sign is arbitrary and may change in a pause.
+    """
+    band = voice_band(decimate(capture))
+    if remove_hum:
+        band = band - find_hum(band).samples
+    return Audio(follow_axis(band).real, RATE)
+
+
+def follow_axis(band: Array) -> Array:
+    """Turn a voice band, shape (n,), so that the vibration is its real part. One channel stays as it is."""
+    if not np.iscomplexobj(band):
+        return band
+    # Squaring takes away the vibration's sign and leaves twice the angle of its axis.
+    squares = frames(_emphasize_voice(band) ** 2, width=2 * _HOP, hop=_HOP) @ hann(2 * _HOP)
+    squares /= np.abs(squares).max() or 1
+    # A moving body turns the axis too fast for a long average, so the rate of turn is taken out first.
+    brief = smooth(squares, P["brief"] * _PER_SECOND)
+    turns = smooth(np.r_[0, brief[1:] * brief[:-1].conj()], P["rate"] * _PER_SECOND)
+    spin = np.cumsum(np.angle(turns), dtype=float)
+    doubled = spin + np.unwrap(np.angle(smooth(squares * np.exp(-1j * spin), P["axis"] * _PER_SECOND)))
+    angle = np.interp(np.arange(len(band)) / _HOP, np.arange(len(doubled)), doubled / 2).astype(np.float32)
+    return band * (np.cos(angle) - 1j * np.sin(angle))
+
+
+def _emphasize_voice(band: Array) -> Array:
+    """A Wiener filter from the mean spectrum, which keeps most of the noise out of the axis."""
+    width = 64
+    spectrum = power(np.fft.fft(frames(band, width=width, hop=2 * width) * hann(width))).mean(axis=0)
+    spectrum = (spectrum + np.roll(spectrum[::-1], 1))[: width // 2]
+    excess = np.maximum(spectrum - np.median(spectrum), 0)
+    gains = np.sqrt(excess / (excess + 0.3 * excess.max() + 1e-30)) + 0.01
+    return shape_spectrum(band, lambda hz: np.interp(hz, np.arange(width // 2) * RATE / width, gains))

@@ -1,0 +1,131 @@
+"""F0 from a signal that arrives in blocks. Files and live input both go through it."""
+
+from typing import Literal
+
+import numpy as np
+
+from radarspeech.errors import RadarSpeechError
+from radarspeech.radar import default_method
+from radarspeech.radar.decimation import HOP, Decimator
+from radarspeech.signals import FRAME_RATE, Array, PitchTrack
+from radarspeech.signals.waveforms import check_rate
+
+Method = Literal["default", "paper"]
+
+LOWEST_F0 = 50
+HIGHEST_F0 = 800
+
+_HISTORY = 4 * FRAME_RATE  # frames kept from the past, to know the hum and the noise by
+_METHODS = {"default": default_method.analyse}
+
+
+class PitchTracker:
+    """Takes a capture block by block, and returns the frames of its F0 track as they are finished.
+
+    The frames do not depend on how the signal is cut into blocks, and memory does not grow with its length.
+
+    Parameters
+    ----------
+    rate : float
+        Samples per second of the blocks.
+    method : {"default", "paper"}
+    fmin, fmax : float
+        The range of F0, in hertz, within 50 to 800.
+    look_ahead : float
+        Seconds of later signal that each frame waits for.
+    step : float
+        Seconds of frames that are finished at a time. `live` sets this and `look_ahead` for little delay.
+
+    Examples
+    --------
+    >>> tracker = PitchTracker.live(44_100)
+    >>> for block in blocks:
+    ...     if (frames := tracker.feed(block)) is not None:
+    ...         show(frames)
+    """
+
+    def __init__(
+        self,
+        rate: float,
+        *,
+        method: Method = "default",
+        fmin: float = 60,
+        fmax: float = 450,
+        look_ahead: float = 2.0,
+        step: float = 40.0,
+    ) -> None:
+        check_rate(rate, name="The capture")
+        check_settings(method=method, fmin=fmin, fmax=fmax)
+        if not (0.03 <= look_ahead <= 600 and 0.01 <= step <= 600):
+            raise RadarSpeechError(
+                f"look_ahead is {look_ahead} s and step is {step} s; give 0.03 to 600 s and 0.01 to 600 s."
+            )
+        self._rate, self._analyse, self._range = rate, _METHODS[method], {"fmin": fmin, "fmax": fmax}
+        self._look_ahead, self._step = round(look_ahead * FRAME_RATE), round(step * FRAME_RATE)
+        self._decimator = Decimator(rate)
+        self._baseband: list[Array] = []  # from frame `_first` on
+        self._first = self._finished = self._samples_fed = 0
+
+    @classmethod
+    def live(
+        cls, rate: float, *, method: Method = "default", fmin: float = 60, fmax: float = 450
+    ) -> "PitchTracker":
+        """A tracker whose frames are at most 0.13 s late."""
+        return cls(rate, method=method, fmin=fmin, fmax=fmax, look_ahead=0.08, step=0.04)
+
+    @property
+    def latency(self) -> float:
+        """The most seconds of signal that can follow a frame before it is returned."""
+        return (self._look_ahead + self._step) / FRAME_RATE + self._decimator.delay
+
+    def feed(self, block: Array) -> PitchTrack | None:
+        """Take I + jQ, or one channel, of shape (n,). Return the frames that it finishes, if any."""
+        block = np.asarray(block)
+        if block.ndim != 1 or block.dtype.kind not in "iufc":
+            raise RadarSpeechError(
+                f"A block is {block.dtype} of shape {block.shape}; give I + 1j * Q, in 1-D."
+            )
+        if not len(block):
+            return None
+        self._baseband.append(self._decimator.feed(block))
+        self._samples_fed += len(block)
+        tracks = []
+        while (
+            self._first + sum(map(len, self._baseband)) // HOP
+            >= self._finished + self._step + self._look_ahead
+        ):
+            tracks.append(self._finish(self._finished + self._step))
+        return PitchTrack.join(tracks) if tracks else None
+
+    def flush(self) -> PitchTrack | None:
+        """Return the remaining frames. Call it once, after the last block."""
+        end = int(self._samples_fed / self._rate * FRAME_RATE + 1e-6) + 1
+        if not self._samples_fed or end <= self._finished:
+            return None
+        self._baseband.append(self._decimator.flush())
+        return self._finish(end)
+
+    def _finish(self, end: int) -> PitchTrack:
+        """Analyse the frames up to `end` in their context, and forget what no later frame needs."""
+        baseband = np.concatenate(self._baseband)
+        context = baseband[: (end + self._look_ahead - self._first) * HOP]
+        # At a peak of 1, single precision holds the squares of powers whatever the capture's units.
+        scale = float(np.abs(context).max()) or 1.0
+        rows = np.arange(self._finished, end) - self._first
+        f0, level, confidence = self._analyse(context / scale, **self._range).take(rows, axis=1, mode="clip")
+        track = PitchTrack(np.arange(self._finished, end) / FRAME_RATE, f0, level * scale, confidence)
+        first = max(0, end - _HISTORY)
+        self._baseband = [baseband[(first - self._first) * HOP :]]
+        self._first, self._finished = first, end
+        return track
+
+
+def check_settings(*, method: str, fmin: float, fmax: float) -> None:
+    """Raise unless the tracker can work with these settings."""
+    if method not in _METHODS:
+        raise RadarSpeechError(f"method is {method!r}; choose from {', '.join(_METHODS)}.")
+    if not LOWEST_F0 <= fmin < fmax <= HIGHEST_F0:
+        raise RadarSpeechError(
+            f"fmin is {fmin:g} Hz and fmax is {fmax:g} Hz; give a rising range within {LOWEST_F0} to "
+            f"{HIGHEST_F0} Hz, such as 60 and 450."
+        )
