@@ -34,6 +34,18 @@ def varied(portrait: Portrait, window: Window, change: Pose, *, rng: Generator) 
     return Portrait(face.photograph(), face.width, face.height, face.center)
 
 
+def covered(face: Portrait, window: Window, *, rng: Generator) -> Portrait:
+    """Return a face whose mouth is behind a hand or a thing, or lost to a smear of the decoder's."""
+    shape, offset = face.picture.shape, window.places - face.center - complex(*rng.normal(0, 0.08, 2))
+    cover = np.hypot(offset.real / rng.uniform(0.85, 2), offset.imag / rng.uniform(0.55, 1.2)) < 1
+    if rng.random() < 0.3:
+        cover = offset.imag > -rng.uniform(0.35, 0.8)
+    skin = face.picture.mean(axis=(0, 1))
+    colour = skin * rng.uniform(0.7, 1.2) if rng.random() < 0.5 else rng.uniform(0, 255, 3) * rng.random()
+    thing = colour * (1 + 0.2 * rng.random() ** 2 * blotches(shape, rng.uniform(2, 20), rng=rng))[..., None]
+    return Portrait(np.where(cover[..., None], thing.clip(0, 255), face.picture).astype(np.uint8), 0, 0, 0)
+
+
 def blotches(shape: tuple[int, ...], size: float, *, rng: Generator) -> Array:
     """Return smooth noise of about unit variance, with features `size` pixels across."""
     coarse = rng.standard_normal((int(shape[0] / size) + 2, int(shape[1] / size) + 2), np.float32)

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 from itertools import cycle
-from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from radarspeech.lips.alignment import align, face_likeness
-from radarspeech.lips.geometry import Closeup, Pose
+from radarspeech.lips.alignment import align, face_likeness, misalignment
+from radarspeech.lips.geometry import Closeup, Pose, Sighting
 from radarspeech.lips.search import rough_poses
 from radarspeech.lips.template import Template
 from radarspeech.signals.fields import Array
@@ -33,13 +32,6 @@ _SWEEPS = (
 )
 
 
-class Sighting(NamedTuple):
-    """A head in one frame."""
-
-    closeup: Closeup
-    pose: Pose
-
-
 class HeadFollower:
     """Follows the largest face in the first frame that has one, and no other."""
 
@@ -60,6 +52,10 @@ class HeadFollower:
         if sighting:
             self._pose, self._last_seen = sighting.pose, time
         return sighting
+
+    def offset(self, sightings: list[Sighting]) -> Array:
+        """Return the step by which the poses of these sightings are off, on average."""
+        return np.mean([misalignment(*sighting) for sighting in sightings], axis=0)
 
     def _follow(self, picture: Array, template: Template) -> Sighting | None:
         closeup = Closeup(picture, self._pose)

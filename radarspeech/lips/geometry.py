@@ -106,3 +106,10 @@ class Closeup:
     def _span(middle: float, reach: float, length: int) -> tuple[int, int]:
         start = min(max(int(middle - reach), 0), length - 1)
         return start, max(int(middle + reach), start + 1)
+
+
+class Sighting(NamedTuple):
+    """A head in one frame."""
+
+    closeup: Closeup
+    pose: Pose

@@ -3,8 +3,9 @@
 import numpy as np
 
 from radarspeech.errors import RadarSpeechError
-from radarspeech.lips.following import Sighting
-from radarspeech.lips.geometry import Closeup, Pose
+from radarspeech.lips.geometry import Closeup, Pose, Sighting
+from radarspeech.lips.segmentation import Segmenter, fit_ovals
+from radarspeech.lips.steadying import MOUTH, Light
 from radarspeech.signals.fields import Array
 
 Region = tuple[float, float, float, float]
@@ -34,3 +35,17 @@ class FixedRegion:
                 "give left, top, width and height of a box inside it."
             )
         return Sighting(Closeup(picture, self._pose), self._pose)
+
+    def offset(self, sightings: list[Sighting]) -> Array:
+        """Return the step that makes the usual mouth central and one unit wide, however loose the box is."""
+
+        def usual_lips(change: Pose) -> Array:
+            patches = np.array([seen.closeup.cut(MOUTH, seen.pose.moved(change)) for seen in sightings])
+            return np.median(fit_ovals(Segmenter().masks(Light().even(patches))), axis=0)
+
+        change = max((Pose(0, scale) for scale in (0.5, 0.7, 1, 1.35)), key=lambda c: usual_lips(c)[4])
+        for _ in range(2):
+            width, _, x, y, confidence = usual_lips(change)
+            if confidence > 0.5:
+                change = change.moved(Pose(complex(x, y), width))
+        return change.as_step()

@@ -3,18 +3,17 @@
 import cv2
 import numpy as np
 
-from radarspeech.lips.alignment import misalignment
-from radarspeech.lips.following import Sighting
-from radarspeech.lips.geometry import Pose, Window
+from radarspeech.lips.geometry import Window
 from radarspeech.signals.fields import Array
 
 MOUTH = Window(64, 48, density=28, center=0.1j)
 """The patch in which the lips are looked for."""
-CROP = np.s_[:, 5:45, 8:56]
-"""The part of a stack of patches that goes into `LipTrack.crops`."""
+CROP_SHAPE = 40, 48, 3
+"""Rows, columns and colours of each picture in `LipTrack.crops`."""
 SKIN = 150
 """The grey level that the skin is brought to."""
 
+_CROP = np.s_[:, 5:45, 8:56]
 _NOSE_AND_CHEEKS = np.s_[:, :10, 10:54]
 _SHADING_SCALE = 9  # pixels
 
@@ -38,19 +37,6 @@ class Drift:
         return values
 
 
-class Anchor:
-    """Ties the template's steady poses to the aligner's, which jitter but agree from video to video."""
-
-    def __init__(self) -> None:
-        self._offset = Drift()
-
-    def poses(self, sightings: list[Sighting]) -> list[Pose]:
-        """Return the corrected pose of each sighting in a batch."""
-        offset = np.mean([misalignment(*sighting) for sighting in sightings[::6]], axis=0)
-        offsets = self._offset.update(offset, len(sightings))
-        return [seen.pose.moved(Pose.from_step(step)) for seen, step in zip(sightings, offsets, strict=True)]
-
-
 class Light:
     """Takes exposure and colour cast out of each frame, and the slower shading out of each batch."""
 
@@ -68,4 +54,4 @@ class Light:
 
 def crops_of(evened: Array) -> Array:
     """Return the mouth crops, as uint8, of patches that `Light` has evened."""
-    return (SKIN * evened[CROP] + 0.5).clip(0, 255).astype(np.uint8)
+    return (SKIN * evened[_CROP] + 0.5).clip(0, 255).astype(np.uint8)

@@ -56,11 +56,12 @@ def _weighted(detail: Array) -> Array:
 
 
 def _weights() -> Array:
-    """Fade out towards the hair and the cheeks' edges, and trust the eyes less, since they blink."""
+    """Trust the nose most, which is nearest to the mouth, and the eyes least, since they blink."""
     x, y = _RIGID.places.real, _RIGID.places.imag
     inside = np.clip((1.15 - np.abs(x) - 0.45 * np.maximum(y + 1.1, 0)) / 0.25, 0, 1)
-    eyes = np.exp(-(((np.abs(x) - 0.62) / 0.32) ** 2) - ((y + 1.3) / 0.2) ** 2)
-    return (inside * (1 - 0.75 * eyes)).astype(np.float32)
+    eyes = np.exp(-(((np.abs(x) - 0.6) / 0.36) ** 4) - ((y + 1.28) / 0.2) ** 4)
+    nose = np.exp(-((x / 0.6) ** 2) - ((y + 0.6) / 0.3) ** 2)
+    return (inside * (1 - 0.9 * eyes) * (1 + 1.5 * nose)).astype(np.float32)
 
 
 _WEIGHTS = _weights()

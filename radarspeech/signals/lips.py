@@ -25,6 +25,8 @@ class LipTrack:
         From 0 to 1. By default 1 where found, else 0.
     crops : ndarray of uint8, shape (n, rows, columns, 3), optional
         RGB pictures of the mouth, steadied for position, scale, roll and light.
+    roll : ndarray, shape (n,)
+        Radians by which the head leans clockwise; width and height are measured along its axes.
     """
 
     times: Array
@@ -33,6 +35,7 @@ class LipTrack:
     center: Array
     confidence: Array
     crops: Array | None
+    roll: Array
 
     def __init__(
         self,
@@ -42,6 +45,8 @@ class LipTrack:
         center: ArrayLike = np.nan,
         confidence: ArrayLike | None = None,
         crops: Array | None = None,
+        *,
+        roll: ArrayLike = 0,
     ) -> None:
         times = checked_times(times)
         width = per_frame("width", width, times.shape, gaps=True)
@@ -54,7 +59,7 @@ class LipTrack:
         if crops is not None and (crops.ndim != 4 or len(crops) != len(times)):
             raise RadarSpeechError(f"crops has shape {crops.shape}; give ({len(times)}, rows, columns, 3).")
         freeze(self, times=times, width=width, height=height, center=center)
-        freeze(self, confidence=confidence, crops=crops)
+        freeze(self, confidence=confidence, crops=crops, roll=per_frame("roll", roll, times.shape, gaps=True))
 
     @property
     def found(self) -> Array:
