@@ -1,6 +1,6 @@
 """Video in and out, through FFmpeg. A picture is an RGB array of uint8, shape (rows, columns, 3)."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from itertools import chain, count
 from pathlib import Path
@@ -22,8 +22,8 @@ MAX_SIDE = 8192
 """Pixels."""
 
 _LONGEST_TIE = 30  # frames held back while waiting for the clock to move on
+_CONTAINERS = (".mp4", ".mov", ".mkv")
 _TICK = Fraction(1, 90_000)
-_TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
 
 
 class Frame(NamedTuple):
@@ -48,7 +48,9 @@ def read_frames(path: str | Path) -> Iterator[Frame]:
     """
     path = require_file(path)
     try:
-        with av.open(str(path), metadata_errors="ignore") as container:
+        # A name with a colon is not a URL, and a playlist may not reach beyond local files.
+        local = {"protocol_whitelist": "file"}
+        with av.open(str(path.absolute()), options=local, metadata_errors="ignore") as container:
             if not container.streams.video:
                 raise RadarSpeechError(f"{path} holds no picture; give the camera's video file.")
             stream = container.streams.video[0]
@@ -85,20 +87,24 @@ def write_video(
     quality : int
         The encoder's constant rate factor: 0 is lossless, and each 6 more about halves the file.
     """
+    if Path(path).suffix.lower() not in _CONTAINERS:
+        raise RadarSpeechError(f"Cannot write a video as {path}; end the name with {', '.join(_CONTAINERS)}.")
     pictures = iter(pictures)
     first = next(pictures, None)
     if first is None:
         raise RadarSpeechError(f"There are no pictures to write to {path}; give at least one.")
     rows, columns = first.shape[0] // 2 * 2, first.shape[1] // 2 * 2
-    times = (index / rate for index in count()) if times is None else times
-    with atomic_path(path) as scratch, av.open(str(scratch), "w") as container:
+    clock = (index / rate for index in count()) if times is None else times
+    with atomic_path(path) as scratch, av.open(str(scratch.absolute()), "w") as container:
         options = {"crf": str(quality), "preset": "veryfast"}
         stream = container.add_stream("libx264", Fraction(rate).limit_denominator(1001), options)
         stream.width, stream.height, stream.pix_fmt = columns, rows, "yuv420p"
         stream.codec_context.time_base = _TICK
         if sound is not None:
             _add_sound(container, sound)
-        for time, picture in zip(times, chain([first], pictures), strict=False):
+        for picture, time in zip(chain([first], pictures), clock, strict=times is not None):
+            if picture.shape != first.shape:
+                raise RadarSpeechError(f"The pictures for {path} differ in size; scale them all to one.")
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture[:rows, :columns]), format="rgb24")
             frame.pts, frame.time_base = round(time / _TICK), _TICK
             container.mux(stream.encode(frame))
@@ -127,23 +133,48 @@ def _upright_frames(
 
     def decoded() -> Iterator[av.VideoFrame]:
         nonlocal share
+        packets = undecodable = 0
         for packet in container.demux(stream):
+            packets += bool(packet.size)
             # Browser recordings state no duration, so progress is counted in bytes.
             share = max(share, (packet.pos or 0) / container.size)
             try:
                 yield from packet.decode()
             except av.InvalidDataError:
-                warn(f"{path} has damaged frames, which were skipped.")
+                undecodable += 1
+        if undecodable:
+            warn(f"{path} has {undecodable} frames that cannot be decoded; they were left out.")
+        if 0 < packets < 0.9 * stream.frames:
+            warn(f"{path} holds {packets} of the {stream.frames} frames that it lists; it may be cut short.")
 
     for time, frame in _timed(decoded(), step=1 / float(stream.guessed_rate or 25)):
         _check_limits(path, time, frame.width, frame.height)
         if size is None:
             size = round(frame.width * (stream.sample_aspect_ratio or 1)), frame.height
-            turn = _TURNS.get(round(frame.rotation / 90) % 4)
+            upright = _display_transform(frame)
         picture = converter.reformat(frame, *size, format="rgb24").to_ndarray()
-        yield Frame(time, picture if turn is None else cv2.rotate(picture, turn), frame.is_corrupt, share)
+        yield Frame(time, upright(picture), frame.is_corrupt, share)
     if size is None:
         raise RadarSpeechError(f"{path} has no frame that can be read; copy it from the camera again.")
+
+
+def _display_transform(frame: av.VideoFrame) -> Callable[[Array], Array]:
+    """Return the quarter turns and the mirroring that the file asks of a player.
+
+    The rotation angle alone would stand a mirrored selfie on its head. The matrix shows the pixel (x, y)
+    at (ax + cy, bx + dy).
+    """
+    matrix = frame.side_data.get("DISPLAYMATRIX")
+    a, b, _, c, d = (1, 0, 0, 0, 1) if matrix is None else np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
+    sideways = abs(b) > abs(a)
+    across, down = (c, b) if sideways else (a, d)
+
+    def upright(picture: Array) -> Array:
+        picture = cv2.transpose(picture) if sideways else picture
+        picture = cv2.flip(picture, 1) if across < 0 else picture
+        return cv2.flip(picture, 0) if down < 0 else picture
+
+    return upright
 
 
 def _timed(frames: Iterator[av.VideoFrame], *, step: float) -> Iterator[tuple[float, av.VideoFrame]]:

@@ -1,0 +1,102 @@
+"""``radarspeech lips``: lip tracks of videos, and views by which to judge them."""
+
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Literal
+
+import numpy as np
+import typer
+
+from radarspeech.cli import terminal
+from radarspeech.cli.batch import Jobs, OutputFolder, process_each
+from radarspeech.errors import RadarSpeechError
+from radarspeech.io.output import refuse_overwriting
+from radarspeech.pipeline.batch import Progress
+
+_TRACK, _PLOT, _OVERLAY = ".csv", ".lips.png", ".overlay.mp4"
+
+
+def lips(
+    videos: Annotated[list[Path], typer.Argument(help="Videos of a face.")],
+    output: OutputFolder = Path(),
+    method: Annotated[
+        Literal["default", "paper"], typer.Option(help="paper is a plain threshold on R + B - 2G.")
+    ] = "default",
+    region: Annotated[
+        tuple[int, int, int, int] | None,
+        typer.Option(
+            metavar="LEFT TOP WIDTH HEIGHT",
+            help="A box around the mouth, in pixels, for video that does not show the whole face.",
+        ),
+    ] = None,
+    plot: Annotated[
+        bool, typer.Option("--plot", help="Also draw the four features in NAME.lips.png.")
+    ] = False,
+    overlay: Annotated[
+        bool, typer.Option("--overlay", help="Also write NAME.overlay.mp4, with the lips' outline drawn in.")
+    ] = False,
+    jobs: Jobs = -1,
+) -> None:
+    """Measure the outer lips in each frame of videos, and write NAME.csv for each."""
+    endings = [ending for ending, wanted in {_TRACK: True, _PLOT: plot, _OVERLAY: overlay}.items() if wanted]
+    refuse_overwriting([output / (video.stem + ending) for video in videos for ending in endings], videos)
+    measure = partial(_measure, folder=output, endings=endings, method=method, region=region)
+    if len(videos) > 1:
+        process_each(measure, videos, label="Tracking lips", jobs=jobs)
+        return
+    with terminal.progress_bar("Tracking lips") as advance:
+        report = measure(videos[0], progress=advance)
+    terminal.say(report)
+
+
+def _measure(
+    video: Path,
+    *,
+    folder: Path,
+    endings: list[str],
+    method: str,
+    region: tuple[int, int, int, int] | None,
+    progress: Progress = lambda share: None,
+) -> str:
+    from radarspeech.io.tracks import write_track
+    from radarspeech.lips.overlay import write_overlay
+    from radarspeech.lips.tracker import track_lips
+
+    outputs = {ending: folder / (video.stem + ending) for ending in endings}
+    _refuse_other_table(outputs[_TRACK])
+    overlay = _OVERLAY in outputs
+    tracking = 0.4 if overlay else 1  # share of the work
+    track = track_lips(
+        video, method=method, region=region, crops=overlay, progress=lambda share: progress(tracking * share)
+    )
+    write_track(outputs[_TRACK], track)
+    if _PLOT in outputs:
+        from radarspeech.plots.figures import save_figure
+        from radarspeech.plots.lips import lips_figure
+
+        save_figure(outputs[_PLOT], lips_figure(track, title=video.name))
+    if overlay:
+        write_overlay(
+            outputs[_OVERLAY],
+            video=video,
+            track=track,
+            progress=lambda share: progress(tracking + (1 - tracking) * share),
+        )
+    return (
+        f"{video}: lips in {track.found.sum()} of {len(track.times)} frames, "
+        f"{np.nanmedian(track.width):.0f} px wide, confidence {np.median(track.confidence[track.found]):.2f} "
+        f"-> {', '.join(map(str, outputs.values()))}"
+    )
+
+
+def _refuse_other_table(path: Path) -> None:
+    """A CSV file with the video's name may be the radar capture of the same take."""
+    from radarspeech.io.tracks import read_lips
+
+    try:
+        if path.is_file():
+            read_lips(path)
+    except RadarSpeechError as error:
+        raise RadarSpeechError(
+            f"{path} exists and is no lip track; choose another folder with -o."
+        ) from error
