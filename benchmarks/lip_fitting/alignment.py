@@ -1,63 +1,102 @@
-"""Fit the regressions that align a face, and the one that tells a face from anything else."""
+"""Fit the filters that align a face and tell it from anything else."""
+
+from collections import deque
+from typing import NamedTuple
 
 import cv2
 import numpy as np
+import torch
 from numpy.random import Generator
+from skimage import data
+from torch.nn import functional
 
 from benchmarks.lip_fitting.faces import Portrait
+from benchmarks.lip_fitting.training import BATCH, Network
 from benchmarks.lip_fitting.variation import blotches, random_change, varied
-from radarspeech.lips.alignment import FACE, edges
+from radarspeech.lips.alignment import ALIGNER, FACE, contrast
 from radarspeech.lips.geometry import Pose, Window
 from radarspeech.signals.fields import Array
 
-SPREADS = (0.22, 0.13, 0.08, 0.05, 0.035)  # of the errors of pose that each step learns to undo
-FACES = 6000
+FACES = 24_000
+STEPS = 9000
 
-_SURROUNDINGS = Window(104, 112, density=24, center=FACE.center)
+_SURROUNDINGS = Window(100, 104, density=22, center=FACE.center)
 _UPRIGHT = Pose(-_SURROUNDINGS.corner * _SURROUNDINGS.density, _SURROUNDINGS.density)
+# Pictures with no face that ship with scikit-image, in the public domain or under CC0.
+_THINGS = ("brick", "cell", "clock", "coffee", "coins", "grass", "gravel", "moon", "rocket", "text")
 
 
-def fit_alignment(portraits: list[Portrait], *, rng: Generator) -> dict[str, Array]:
-    """Return the arrays of ``alignment.npz``."""
-    chosen = (portraits[index] for index in rng.integers(len(portraits), size=FACES))
-    faces = [varied(portrait, _SURROUNDINGS, Pose(0, 1), rng=rng).picture for portrait in chosen]
-    greys = [cv2.cvtColor(face, cv2.COLOR_RGB2GRAY) for face in faces]
-
-    steps = []
-    for spread in SPREADS:
-        errors = [random_change(spread, rng=rng) for _ in range(3 * FACES)]
-        features = [_edges(grey, error) for grey, error in zip(3 * greys, errors, strict=True)]
-        steps.append(_ridge(features, [error.change_to(Pose(0, 1)).as_step() for error in errors]))
-
-    aligned = [_edges(grey, random_change(0.04, rng=rng)) for grey in greys]
-    others = [_edges(grey, _far_off(rng)) for grey in greys] + [
-        _edges(_clutter(rng), Pose(0, 1)) for _ in greys
-    ]
-    return {"steps": np.array(steps), "likeness": _ridge(aligned + others, [1] * FACES + [0] * len(others))}
+class _Example(NamedTuple):
+    picture: Array
+    pose: Pose
+    step: Array | None = None  # to the face, if one is within reach
+    faceless: bool = False
 
 
-def _edges(grey: Array, error: Pose) -> Array:
-    return edges(FACE.cut(grey, _UPRIGHT.moved(error)).astype(np.float32))
+def fit_aligner(portraits: list[Portrait], *, effort: float, rng: Generator) -> dict[str, Array]:
+    """Return the arrays of `ALIGNER`."""
+    chosen = (portraits[index] for index in rng.integers(len(portraits), size=round(effort * FACES)))
+    faces = [_grey(varied(portrait, _SURROUNDINGS, Pose(0, 1), rng=rng).picture) for portrait in chosen]
+    things = 20 * [cv2.pyrDown(_grey(getattr(data, name)())) for name in _THINGS]
+    things += [_clutter(rng) for _ in range(300)]
+    # In use the aligner walks to whatever looks most like a face, so it is shown those places again.
+    lookalikes: deque[_Example] = deque(maxlen=3000)
+    network = Network(ALIGNER, inputs=1)
+
+    def example() -> _Example:
+        kind, face = rng.random(), faces[rng.integers(len(faces))]
+        if kind < 0.1 and lookalikes:
+            return lookalikes[rng.integers(len(lookalikes))]
+        if kind < 0.22:
+            thing = things[rng.integers(len(things))]
+            place = complex(*rng.uniform(0.1, 0.9, 2) * thing.shape[::-1])
+            turn = rng.integers(4) * np.pi / 2 + rng.normal(0, 0.3)
+            return _Example(thing, Pose(place, np.exp(complex(rng.uniform(1.8, 4), turn))), faceless=True)
+        if kind < 0.3:
+            return _Example(face, _UPRIGHT.moved(_far_off(rng)))
+        error = random_change(0.02 + 0.3 * rng.random() ** 2, rng=rng)
+        return _Example(face, _UPRIGHT.moved(error), error.change_to(Pose(0, 1)).as_step())
+
+    def loss() -> torch.Tensor:
+        batch = [example() for _ in range(BATCH)]
+        inputs = np.array([contrast(FACE.cut(one.picture, one.pose)) for one in batch])
+        answers = network(torch.from_numpy(inputs)[..., None])[..., 0, 0]
+        for one, answer in zip(batch, answers.detach().numpy(), strict=True):
+            if one.faceless and answer[4] > -4:
+                lookalikes.append(
+                    one._replace(pose=one.pose.moved(Pose.from_step(answer[:4].clip(-0.3, 0.3))))
+                )
+        is_face = torch.tensor([one.step is not None for one in batch])
+        steps = torch.tensor(
+            np.array([one.step for one in batch if one.step is not None]), dtype=torch.float32
+        )
+        misfit = functional.smooth_l1_loss(answers[is_face, :4], steps, beta=0.02)
+        return misfit + 0.2 * functional.binary_cross_entropy_with_logits(answers[:, 4], is_face.float())
+
+    return network.fit(loss, steps=round(effort * STEPS), rate=3e-3)
+
+
+def _grey(picture: Array) -> Array:
+    return cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) if picture.ndim == 3 else picture
 
 
 def _far_off(rng: Generator) -> Pose:
-    """A pose on a face that is too wrong to measure lips by."""
+    """A pose on a part of a face: an eye, a chin, a row of teeth."""
     while True:
-        error = random_change(rng.uniform(0.2, 0.8), rng=rng)
-        if np.linalg.norm(error.as_step()) > 0.4:
-            return error
+        step = rng.uniform((-1.5, -2, -1.5, -0.8), (1.5, 1.5, 0.1, 0.8))
+        if np.linalg.norm(step) > 1:
+            return Pose.from_step(step)
 
 
-def _clutter(rng: Generator) -> Array:
-    shape = _SURROUNDINGS.rows, _SURROUNDINGS.columns
-    pattern = sum(rng.random() ** 2 * blotches(shape, size, rng=rng) for size in (2, 6, 15, 40))
-    return (128 + 100 * rng.random() * np.tanh(pattern * rng.uniform(0.5, 5))).astype(np.uint8)
-
-
-def _ridge(features: list[Array], targets: list, penalty: float = 0.02) -> Array:
-    """A strong penalty, because the many samples show few people."""
-    x, y = np.array(features)[:, :-1], np.array(targets, np.float32)
-    mean = x.mean(axis=0)
-    x -= mean
-    weights = np.linalg.solve(x.T @ x / len(x) + penalty * np.eye(len(mean)), x.T @ y / len(x))
-    return np.concatenate([weights, [y.mean(axis=0) - mean @ weights]])
+def _clutter(rng: Generator, side: int = 240) -> Array:
+    """A heap of ovals and boxes of all sizes under uneven light, which has the statistics of a room."""
+    heap = np.zeros((side, side), np.uint8)
+    for size in np.sort(rng.pareto(1.3, rng.integers(40, 600)) * 6 + 4)[::-1].clip(0, side):
+        shape = rng.uniform(0, side, 2).tolist(), (size, size * rng.uniform(0.1, 1)), rng.normal(0, 30)
+        if rng.random() < 0.6:
+            cv2.ellipse(heap, shape, rng.uniform(0, 255), cv2.FILLED)
+        else:
+            cv2.fillConvexPoly(heap, cv2.boxPoints(shape).astype(np.int32), rng.uniform(0, 255))
+    light = sum(rng.random() ** 2 * blotches(heap.shape, size, rng=rng) for size in (2, 6, 15, 40))
+    picture = cv2.GaussianBlur(heap, (0, 0), rng.uniform(0.5, 3)) * rng.uniform(0.2, 1) + 30 * light + 30
+    return picture.clip(0, 255).astype(np.uint8)

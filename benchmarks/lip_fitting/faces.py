@@ -13,12 +13,14 @@ import numpy as np
 from radarspeech.io.video import read_frames
 from radarspeech.lips.drawing import draw_face
 from radarspeech.lips.geometry import Closeup, Pose, Window
-from radarspeech.lips.search import rough_poses
+from radarspeech.lips.search import cascade_poses
 from radarspeech.lips.template import Template
 from radarspeech.signals.fields import Array
 
 PORTRAIT = Window(176, 192, density=32, center=-0.75j)
 NEVER_FITTED = "s1"  # the speaker on whom speech recovery is tested
+
+_GENEROSITY = 0.02  # of the width: the face mesh that made the labels draws lips a little too tall
 
 
 class Portrait(NamedTuple):
@@ -47,11 +49,12 @@ def person(clip: Path) -> str:
 def portraits(clip: Path, labels: Array) -> list[Portrait]:
     """Return each frame of a clip, steadied on the head, with the usual place of the mouth at 0."""
     pictures = [frame.picture for frame in read_frames(clip)]
+    widths, heights = labels[:, 0], labels[:, 1] - _GENEROSITY * labels[:, 0]
     centers = labels[:, 2] + 1j * labels[:, 3]
     # The labels hold nothing of the head: its size comes from the face box and the mouth, its roll from symmetry.
     greys = [cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) for picture in pictures[::8]]
-    box_unit = np.median([abs(pose.axis) for grey in greys for pose in rough_poses(grey, smallest=0.25)])
-    pose = Pose(centers[0], box_unit**0.6 * np.median(labels[:, 0]) ** 0.4)
+    box_unit = np.median([abs(pose.axis) for grey in greys for pose in cascade_poses(grey, smallest=0.25)])
+    pose = Pose(centers[0], box_unit**0.6 * np.median(widths) ** 0.4)
     pose = _most_symmetric(Closeup(pictures[0], pose), pose)
     template, poses = Template(Closeup(pictures[0], pose), pose), []
     for picture in pictures:
@@ -62,10 +65,8 @@ def portraits(clip: Path, labels: Array) -> list[Portrait]:
     )
     usual = complex(np.median(places.real), np.percentile(places.imag, 30))
     return [
-        Portrait(
-            PORTRAIT.cut(picture, pose.moved(Pose(usual, 1))), *(label[:2] / abs(pose.axis)), place - usual
-        )
-        for picture, pose, label, place in zip(pictures, poses, labels, places, strict=True)
+        Portrait(PORTRAIT.cut(picture, pose.moved(Pose(usual, 1))), *size / abs(pose.axis), place - usual)
+        for picture, pose, size, place in zip(pictures, poses, np.c_[widths, heights], places, strict=True)
     ]
 
 

@@ -5,6 +5,7 @@ import numpy as np
 from numpy.random import Generator
 
 from benchmarks.lip_fitting.faces import PORTRAIT, Portrait
+from benchmarks.lip_fitting.reshaping import Reshaping
 from radarspeech.lips.geometry import Pose, Window
 from radarspeech.signals.fields import Array
 
@@ -18,12 +19,13 @@ def random_change(spread: float, *, rng: Generator) -> Pose:
 
 def varied(portrait: Portrait, window: Window, change: Pose, *, rng: Generator) -> Portrait:
     """Return a new face under `window`, seen from a pose that is wrong by `change`."""
-    face = _Face(portrait, window, change, rng)
+    grinning = rng.random() < 0.2
+    face = _Face(portrait, Reshaping(grinning=grinning, rng=rng), window, change, rng)
     steps = [
         (0.7, face.recolour_lips),
-        (0.3, face.whiten_teeth),
+        (0.9 if grinning else 0.2, face.whiten_teeth),
         (0.35, face.grow_beard),
-        (0.3, face.crease),
+        (0.8 if grinning else 0.2, face.crease),
         (0.4, face.cover_brow),
         (0.6, face.retone),
         (0.8, face.relight),
@@ -55,10 +57,11 @@ def blotches(shape: tuple[int, ...], size: float, *, rng: Generator) -> Array:
 class _Face:
     """A portrait being repainted. `x` and `y` are where each pixel was on the original face."""
 
-    def __init__(self, portrait: Portrait, window: Window, change: Pose, rng: Generator) -> None:
+    def __init__(
+        self, portrait: Portrait, shape: Reshaping, window: Window, change: Pose, rng: Generator
+    ) -> None:
         self.rng, self.density = rng, window.density
-        unshape = self._random_shape()
-        places = unshape((change.origin + change.axis * window.places).astype(np.complex64))
+        places = shape.old_places((change.origin + change.axis * window.places).astype(np.complex64))
         source = (places - PORTRAIT.corner) * PORTRAIT.density
         maps = np.ascontiguousarray(source.real, np.float32), np.ascontiguousarray(source.imag, np.float32)
         self.rgb = cv2.remap(portrait.picture, *maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
@@ -69,39 +72,11 @@ class _Face:
         self.lips = np.clip((1.1 - self.radius) / 0.25, 0, 1)
         self.skin = portrait.picture[84:108, 56:120].mean(axis=(0, 1), dtype=np.float32) / 255
 
-        # Where the corners, the top and the bottom of the lips have gone, by Newton's method.
-        marks = (
-            portrait.center
-            + np.array([-portrait.width, portrait.width, -1j * portrait.height, 1j * portrait.height]) / 2
-        )
-        moved = marks * 0
-        for _ in range(4):
-            here = unshape(moved)
-            along, down = (unshape(moved + 0.01) - here).real, (unshape(moved + 0.01j) - here).imag
-            moved += 0.01 * ((marks - here).real / along + 1j * (marks - here).imag / down)
-        left, right, top, bottom = moved
+        corner, lip = portrait.width / 2, 1j * portrait.height / 2
+        left, right, top, bottom = shape.new_places(portrait.center + np.array([-corner, corner, -lip, lip]))
         self.width = abs(right.real - left.real) / abs(change.axis)
         self.height = (bottom.imag - top.imag) / abs(change.axis)
         self.center = (complex((left + right).real, (top + bottom).imag) / 2 - change.origin) / change.axis
-
-    def _random_shape(self):  # noqa: ANN202
-        """Return a map from the new face to the old: a turn of the head, other proportions, a smile."""
-        rng = self.rng
-        mirror, yaw, shear = rng.choice([-1, 1]), rng.normal(0, 0.13), rng.normal(0, 0.04)
-        narrow, long = np.exp(rng.normal(0, 0.06, 2)) * (1 + abs(yaw) / 2, 1)
-        thin, pursed = np.clip(np.exp(rng.normal((0.05, -0.04), (0.25, 0.13))), 0.65, 1.7) - 1
-        smile, lift = rng.normal(0.03, 0.07), rng.normal(0, 0.06)
-
-        def unshape(places: Array) -> Array:
-            x, y = places.real * float(narrow), places.imag * float(long)
-            x = x + float(yaw) * x * x / (1 + 0.3 * x * x) + float(shear) * y
-            near = np.exp(-((x / 1.2) ** 4) - (y / 0.7) ** 2)
-            y = y + near * (float(thin) * 0.3 * np.tanh(y / 0.3) + float(smile) * np.minimum(4 * x * x, 1.3))
-            y = y + float(lift) * np.tanh(np.minimum(y + 0.25, 0) * 3)
-            x = x + near * float(pursed) * 0.7 * np.tanh(x / 0.7)
-            return float(mirror) * x + 1j * y
-
-        return unshape
 
     def _noise(self, size: float) -> Array:
         return blotches(self.x.shape, size * self.density, rng=self.rng)
@@ -155,6 +130,11 @@ class _Face:
         outside = np.hypot(x / rng.uniform(1.2, 1.7), (y + 0.6) / rng.uniform(1.2, 2.2)) + 0.05 * self._noise(
             0.4
         )
+        if rng.random() < 0.1:
+            self._paint(
+                (1 - rim) / 0.1,
+                self.rgb * rng.uniform(0.3, 0.8) + 0.3 * self._noise(0.2).clip(0, 1)[..., None],
+            )
         self._paint(glasses, np.float32(rng.random() ** 2))
         self._paint((outside - 1) / 0.06, (rng.random() + 0.15 * self._noise(0.4))[..., None].clip(0, 1))
 
@@ -181,7 +161,7 @@ class _Face:
         luma = rgb @ _LUMA
         chroma = cv2.GaussianBlur(rgb - luma[..., None], (0, 0), rng.uniform(0.3, 1.3))
         chroma += rng.uniform(0, 0.008) * np.dstack([self._noise(0.15) for _ in range(3)])
-        luma += rng.uniform(-1, 1.2) * (luma - cv2.GaussianBlur(luma, (0, 0), rng.uniform(0.6, 1.5)))
+        luma += rng.uniform(-1, 1.2) * (luma - cv2.GaussianBlur(luma, (0, 0), rng.uniform(0.6, 1.6)))
         luma += rng.uniform(0, 0.14) ** 2 * rng.standard_normal(luma.shape, np.float32)
         saturation = rng.uniform(0.5, 1.4) * (rng.random() > 0.05)
         return (255 * (luma[..., None] + saturation * chroma)).round().clip(0, 255).astype(np.uint8)

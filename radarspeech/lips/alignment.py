@@ -1,42 +1,40 @@
-"""Bring a rough pose to the same place on any face, by a few linear regressions on edge directions."""
+"""Bring a rough pose to the same place on any face, and tell a face from anything else."""
 
 import cv2
 import numpy as np
 
-from radarspeech.lips.geometry import Closeup, Pose, Window
-from radarspeech.lips.parameters import fitted
+from radarspeech.lips.filters import FilterStack, Layer
+from radarspeech.lips.geometry import Closeup, Pose, Sighting, Window
 from radarspeech.signals.fields import Array
 
-FACE = Window(48, 56, density=19, center=-0.7j)
+FACE = Window(48, 48, density=15, center=-0.6j)
 
-_CELLS = 12, 14
-_ANGLES = np.arange(8) * np.pi / 4
-_DIRECTIONS = np.array([np.cos(_ANGLES), np.sin(_ANGLES)], np.float32)
-
-
-def align(closeup: Closeup, pose: Pose) -> Pose:
-    """Return the pose of the face that lies within about half a mouth width of `pose`."""
-    for regression in fitted("alignment")["steps"]:
-        pose = pose.moved(Pose.from_step(edges(closeup.cut_grey(FACE, pose)) @ regression))
-    return pose
+ALIGNER = FilterStack(
+    "aligner",
+    (Layer(16, 4, 2), Layer(32, 4, 2), Layer(32), Layer(48, 4, 2), Layer(48), Layer(5, 6, padding=0)),
+)
+"""From the `contrast` of a `FACE` patch to the step that would align it, and the log odds of a face."""
 
 
-def misalignment(closeup: Closeup, pose: Pose) -> Array:
-    """Return the step that is still to go from a pose that is nearly right."""
-    return edges(closeup.cut_grey(FACE, pose)) @ fitted("alignment")["steps"][-1]
+def assess(patches: list[Array]) -> tuple[Array, Array]:
+    """Return the step that each grey `FACE` patch is off by, shape (n, 4), and its log odds of a face."""
+    answers = ALIGNER(np.array([contrast(patch) for patch in patches])[..., None])[:, 0, 0]
+    return answers[:, :4].clip(-0.7, 0.7), answers[:, 4]
 
 
-def face_likeness(closeup: Closeup, pose: Pose) -> float:
-    """Return about 1 for a face that is aligned under `pose`, and about 0 for anything else."""
-    return float(edges(closeup.cut_grey(FACE, pose)) @ fitted("alignment")["likeness"])
+def align(picture: Array, pose: Pose) -> tuple[float, Sighting]:
+    """Return the log odds of a face within about half a mouth width of `pose`, and its sighting."""
+    closeup = Closeup(picture, pose)
+    for _ in range(5):
+        (step,), (odds,) = assess([closeup.cut_grey(FACE, pose)])
+        pose = pose.moved(Pose.from_step(step))
+        if np.abs(step).max() < 0.015:
+            break
+    return float(odds), Sighting(Closeup(picture, pose), pose)
 
 
-def edges(grey: Array) -> Array:
-    """Return the strength of edges in 8 directions over a grid of cells, and a final 1 for the bias."""
-    shade = np.sqrt(grey * (100 / (grey.mean() + 1)))
-    slope = cv2.merge([cv2.Sobel(shade, -1, 1, 0), cv2.Sobel(shade, -1, 0, 1)])
-    strength = cv2.magnitude(slope[..., 0], slope[..., 1])[..., None]
-    directed = np.maximum(slope @ _DIRECTIONS - 0.7 * strength, 0)
-    cells = cv2.resize(cv2.blur(directed, (3, 3)), _CELLS, interpolation=cv2.INTER_AREA)
-    contrast = cv2.blur(cells.sum(axis=2), (3, 3))[..., None]
-    return np.append(np.sqrt(cells / (contrast + 0.1)), np.float32(1))
+def contrast(grey: Array) -> Array:
+    """Return a patch with the level of light, its shading and the strength of its contrast taken out."""
+    shade = np.log(grey.astype(np.float32) + np.float32(0.1 * grey.mean() + 1))
+    detail = shade - cv2.blur(shade, (11, 11))
+    return detail / np.sqrt(0.5 * cv2.blur(detail**2, (15, 15)) + 0.5 * np.mean(detail**2) + 1e-4)

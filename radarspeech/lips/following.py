@@ -1,35 +1,28 @@
 """Find one person's head, stay on it, and find it again when it has been lost."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
+from functools import partial
 from itertools import cycle
 
 import cv2
 import numpy as np
 
-from radarspeech.lips.alignment import align, face_likeness, misalignment
+from radarspeech.lips.alignment import FACE, align, assess
 from radarspeech.lips.geometry import Closeup, Pose, Sighting
-from radarspeech.lips.search import rough_poses
+from radarspeech.lips.search import SEARCHES, Search, grid_poses, search_like
 from radarspeech.lips.template import Template
 from radarspeech.signals.fields import Array
 
 # Correlations with the template.
-_UNCHANGED = 0.85
+_UNCHANGED = 0.8
 _SAME_PERSON = 0.8
 _STILL_THERE = 0.6
-# Values of `face_likeness`.
-_SURELY_A_FACE = 0.65
-_A_FACE = 0.45
+# Log odds of a face.
+_SURELY_A_FACE = 4
+_A_FACE = 0.5
+_GRID_DOUBT = 2  # no cascade vouches for what the grid offers, which is the best of hundreds of tries
 
-# The smallest and largest face as shares of the shorter side, and roll. The cheap and likely come first.
-_SWEEPS = (
-    (0.3, 1, 0),
-    (0.16, 0.4, 0),
-    (0.22, 1, 0.45),
-    (0.22, 1, -0.45),
-    (0.25, 1, 0.2),
-    (0.25, 1, -0.2),
-    (0.08, 0.16, 0),
-)
+_NEAR = 2  # mouth widths from where the speaker was last seen, within which any face is taken to be theirs
 
 
 class HeadFollower:
@@ -38,24 +31,25 @@ class HeadFollower:
     def __init__(self) -> None:
         self._template: Template | None = None
         self._pose = Pose(0, 1)
-        self._last_seen = self._last_search = -np.inf
-        self._sweeps = cycle(_SWEEPS)
+        self._sure = False
+        self._last_seen = 0.0
+        self._next_search: float | None = None
+        self._searches = cycle(SEARCHES)
 
     def see(self, picture: Array, time: float) -> Sighting | None:
         """Return the head in the next frame, or None if it is not there."""
         sighting = self._follow(picture, self._template) if self._template else None
-        # Searching costs as much as following 50 frames, so it is done less often the longer it has failed.
-        if sighting is None and time - self._last_search >= np.clip((time - self._last_seen) / 20, 0.1, 1):
-            sighting = self._search(picture, everywhere=self._last_search < 0)
-            self._last_seen = min(time, self._last_seen) if self._last_search >= 0 else time
-            self._last_search = time
+        # What was only likely to be a face may be a pattern on the wall, so the search goes on.
+        if not (sighting and self._sure) and (searches := self._searches_due(time)):
+            sighting = self._search(picture, searches, _SURELY_A_FACE if sighting else _A_FACE) or sighting
         if sighting:
-            self._pose, self._last_seen = sighting.pose, time
+            self._pose = sighting.pose
+            self._last_seen = time if self._sure else self._last_seen
         return sighting
 
     def offset(self, sightings: list[Sighting]) -> Array:
         """Return the step by which the poses of these sightings are off, on average."""
-        return np.mean([misalignment(*sighting) for sighting in sightings], axis=0)
+        return assess([closeup.cut_grey(FACE, pose) for closeup, pose in sightings])[0].mean(axis=0)
 
     def _follow(self, picture: Array, template: Template) -> Sighting | None:
         closeup = Closeup(picture, self._pose)
@@ -67,53 +61,55 @@ class HeadFollower:
             return Sighting(closeup, pose)
 
         # The head has turned or the light has changed, unless the face has gone.
-        followed = match >= _STILL_THERE
-        aligned = align(closeup, pose if followed else self._pose)
-        if face_likeness(closeup, aligned) < (_A_FACE if followed else _SURELY_A_FACE):
-            return Sighting(closeup, pose) if followed else None
-        agree = followed and np.linalg.norm(pose.change_to(aligned).as_step()) < 0.1
-        return self._adopt(Sighting(closeup, pose if agree else aligned))
+        followed = Sighting(closeup, pose) if match >= _STILL_THERE else None
+        odds, aligned = align(picture, pose if followed else self._pose)
+        if odds < (_A_FACE if followed else _SURELY_A_FACE):
+            return followed
+        # Keeping the followed pose where the two agree keeps the aligner's jitter out of the crops.
+        if followed and np.linalg.norm(pose.change_to(aligned.pose).as_step()) < 0.1:
+            return self._adopt(followed, odds)
+        return self._adopt(aligned, odds)
 
-    def _search(self, picture: Array, *, everywhere: bool) -> Sighting | None:
+    def _searches_due(self, time: float) -> Iterable[Search]:
+        """Searching costs as much as following 100 frames, so it gets rarer the longer it has failed."""
+        if self._next_search is None:
+            self._next_search, self._last_seen = time + 0.1, time
+            return SEARCHES
+        if time < self._next_search:
+            return ()
+        self._next_search = time + min(max((time - self._last_seen) / 20, 0.1), 1)
+        return partial(search_like, self._pose) if self._sure else SEARCHES[0], next(self._searches)
+
+    def _search(self, picture: Array, searches: Iterable[Search], least_odds: float) -> Sighting | None:
         grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
-        doubtful: list[tuple[float, Sighting]] = []
-        for sweep in _SWEEPS if everywhere else (self._likeliest_sweep(grey), next(self._sweeps)):
-            faces = [face for face in _faces(picture, grey, sweep) if self._may_be_speaker(face[1])]
-            sure = [sighting for likeness, sighting in faces if likeness >= _SURELY_A_FACE]
-            if sure:
-                return self._adopt(max(sure, key=lambda sighting: _prominence(sighting.pose, grey)))
-            doubtful += faces
-        return self._adopt(max(doubtful, key=lambda face: face[0])[1]) if doubtful else None
 
-    def _likeliest_sweep(self, grey: Array) -> tuple[float, float, float]:
-        if self._template is None:
-            return _SWEEPS[0]
-        face = 3.4 * abs(self._pose.axis) / min(grey.shape)
-        return 0.7 * face, 1.4 * face, float(np.angle(self._pose.axis))
+        def rank(face: tuple[float, Sighting]) -> tuple[float, float]:
+            """Among sure faces size decides, and between those of about one size, nearness to the middle."""
+            odds, (_, pose) = face
+            return min(odds, _SURELY_A_FACE), abs(pose.axis) * (
+                2 - abs(pose.origin.real / grey.shape[1] - 0.5)
+            )
+
+        faces: list[tuple[float, Sighting]] = []
+        for search in searches:
+            for pose in search(grey):
+                odds, sighting = align(picture, pose)
+                odds -= _GRID_DOUBT if search is grid_poses else 0
+                if odds >= least_odds and self._may_be_speaker(sighting):
+                    faces.append((odds, sighting))
+            if any(odds >= _SURELY_A_FACE for odds, _ in faces):
+                break
+        if not faces:
+            return None
+        odds, sighting = max(faces, key=rank)
+        return self._adopt(sighting, odds)
 
     def _may_be_speaker(self, sighting: Sighting) -> bool:
-        if self._template is None or abs(self._pose.change_to(sighting.pose).origin) < 2:
+        if not (self._template and self._sure) or abs(self._pose.change_to(sighting.pose).origin) < _NEAR:
             return True
         return self._template.follow(*sighting)[1] >= _SAME_PERSON
 
-    def _adopt(self, sighting: Sighting) -> Sighting:
+    def _adopt(self, sighting: Sighting, odds: float) -> Sighting:
         self._template = Template(*sighting)
+        self._sure |= odds >= _SURELY_A_FACE
         return sighting
-
-
-def _faces(
-    picture: Array, grey: Array, sweep: tuple[float, float, float]
-) -> Iterator[tuple[float, Sighting]]:
-    """Yield the likeness and the aligned sighting of each face that one sweep finds."""
-    for pose in rough_poses(grey, smallest=sweep[0], largest=sweep[1], roll=sweep[2]):
-        for _ in range(2):
-            closeup = Closeup(picture, pose)
-            pose = align(closeup, pose)
-        likeness = face_likeness(closeup, pose)
-        if likeness >= _A_FACE:
-            yield likeness, Sighting(closeup, pose)
-
-
-def _prominence(pose: Pose, grey: Array) -> float:
-    """Size decides, and between faces of about one size, nearness to the middle."""
-    return abs(pose.axis) * (1 - 0.5 * abs(pose.origin.real / grey.shape[1] - 0.5))

@@ -1,20 +1,25 @@
-"""Rough places of the faces in a picture, from scikit-image's LBP cascade."""
+"""Ways to look for faces in a whole picture. Each gives rough poses, which `align` then judges."""
 
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from typing import Any
 
 import cv2
 import numpy as np
 
+from radarspeech.lips.alignment import FACE, assess
 from radarspeech.lips.geometry import Pose, Window
 from radarspeech.signals.fields import Array
+
+Search = Callable[[Array], list[Pose]]
+"""From a grey picture of uint8 to the poses that may be on faces."""
 
 _CELL = 24  # the cascade's own size in pixels
 _MOUTH_IN_BOX = Pose(0.29j, 0.29)  # in box widths from the middle of the box
 
 
-def rough_poses(grey: Array, *, smallest: float, largest: float = 1, roll: float = 0) -> list[Pose]:
-    """Return a pose for each face, right to about a fifth of a mouth width.
+def cascade_poses(grey: Array, *, smallest: float, largest: float = 1, roll: float = 0) -> list[Pose]:
+    """Return a pose for each face that scikit-image's LBP cascade sees.
 
     Parameters
     ----------
@@ -24,28 +29,68 @@ def rough_poses(grey: Array, *, smallest: float, largest: float = 1, roll: float
     roll : float
         Radians, clockwise. The cascade sees faces within about 0.25 of it.
     """
-    shrink = min(_CELL / (smallest * min(grey.shape)), 1)
-    columns, rows = (max(round(side * shrink), 1) for side in grey.shape[::-1])
-    small = cv2.resize(grey, (columns, rows), interpolation=cv2.INTER_AREA)
+    small, whole = _shrunk(grey, _CELL / (smallest * min(grey.shape)))
+    rows, columns = small.shape
     # The margin lets the cascade see a face that fills the frame.
     view = Window(columns + _CELL // 2, rows + _CELL // 2, density=1)
-    turn = complex(np.exp(1j * roll))
-    upright = view.cut(small, Pose(complex(columns - 1, rows - 1) / 2, turn), fineness=1)
-    widest = round(1.2 * largest * min(columns, rows))
+    turned = Pose(complex(columns - 1, rows - 1) / 2, complex(np.exp(1j * roll)))
+    widest = max(round(1.2 * largest * min(columns, rows)), _CELL)
     boxes = _cascade().detect_multi_scale(
-        upright,
+        view.cut(small, turned, fineness=1),
         scale_factor=1.2,
         step_ratio=1,
         min_size=(_CELL, _CELL),
         max_size=(widest, widest),
         min_neighbor_number=1,
     )
-    whole = Pose(complex(grey.shape[1] - 1, grey.shape[0] - 1) / 2, turn / shrink)
-    middles = (view.corner + complex(box["c"], box["r"]) + (1 + 1j) * (box["width"] - 1) / 2 for box in boxes)
-    return [
-        whole.moved(Pose(middle, box["width"])).moved(_MOUTH_IN_BOX)
-        for middle, box in zip(middles, boxes, strict=True)
+    poses = []
+    for box in boxes:
+        middle = view.corner + complex(box["c"], box["r"]) + (1 + 1j) * (box["width"] - 1) / 2
+        poses.append(whole.moved(turned).moved(Pose(middle, box["width"])).moved(_MOUTH_IN_BOX))
+    return poses
+
+
+def grid_poses(grey: Array) -> list[Pose]:
+    """Return the places on a coarse grid that the aligner likes best.
+
+    This finds the turned, bearded and unevenly lit faces that the cascade does not know.
+    """
+    small, whole = _shrunk(grey, 200 / min(grey.shape))
+    rows, columns = small.shape
+    poses = [
+        Pose(complex(x, y), unit)
+        for unit in min(rows, columns) * np.array([0.085, 0.125, 0.18, 0.26])
+        for x in np.arange(unit, columns - 0.5 * unit, 0.8 * unit)
+        for y in np.arange(1.5 * unit, rows, 0.8 * unit)
     ]
+    if not poses:
+        return []
+    steps, odds = assess([FACE.cut(small, pose) for pose in poses])
+    return [whole.moved(poses[best]).moved(Pose.from_step(steps[best])) for best in odds.argsort()[-5:]]
+
+
+def search_like(pose: Pose, grey: Array) -> list[Pose]:
+    """Look anywhere for faces of the size and roll of `pose`."""
+    face = abs(pose.axis / _MOUTH_IN_BOX.axis) / min(grey.shape)
+    return cascade_poses(grey, smallest=0.7 * face, largest=1.4 * face, roll=float(np.angle(pose.axis)))
+
+
+SEARCHES: tuple[Search, ...] = (
+    partial(cascade_poses, smallest=0.3),
+    partial(cascade_poses, smallest=0.16, largest=0.4),
+    partial(cascade_poses, smallest=0.2, roll=0.45),
+    partial(cascade_poses, smallest=0.2, roll=-0.45),
+    grid_poses,
+    partial(cascade_poses, smallest=0.075, largest=0.16),
+)
+"""The cheap and likely come first."""
+
+
+def _shrunk(grey: Array, factor: float) -> tuple[Array, Pose]:
+    """Return a picture made no larger than it is, and the map from its pixels back to the original's."""
+    factor = max(min(factor, 1), 1 / min(grey.shape))
+    small = cv2.resize(grey, None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA)
+    return small, Pose((1 + 1j) * (1 / factor - 1) / 2, 1 / factor)
 
 
 @cache

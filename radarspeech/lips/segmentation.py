@@ -6,18 +6,27 @@ between the lips, their corners, the teeth. All cues are scaled by the clip's ow
 """
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
+from radarspeech.lips.filters import FilterStack, Layer
 from radarspeech.lips.geometry import Window
-from radarspeech.lips.parameters import fitted
 from radarspeech.lips.steadying import MOUTH, Drift
 from radarspeech.lips.threshold import REDNESS
 from radarspeech.signals.fields import Array
 
 MASK = Window(MOUTH.columns // 2, MOUTH.rows // 2, MOUTH.density / 2, MOUTH.center)
 
-FILTERS = ((4, 2, 1), (4, 2, 1), (3, 1, 1), (3, 1, 2), (3, 1, 4), (3, 1, 1))
-"""Size, stride and dilation of each layer of filters."""
+SEGMENTER = FilterStack(
+    "segmenter",
+    (
+        Layer(16, 4, 2),
+        Layer(32, 4, 2),
+        Layer(32),
+        Layer(32, dilation=2, padding=2),
+        Layer(32, dilation=4, padding=4),
+        Layer(4),
+    ),
+)
+"""From the cues to corrections of the score, for two by two pixels of `MASK` at each place."""
 
 LEAST_CONFIDENCE = 0.2
 """Below this, a patch is taken to show no mouth."""
@@ -26,7 +35,6 @@ LEAST_CONFIDENCE = 0.2
 _CUES = np.array([REDNESS, [0.3, 0.6, 0.1], [1, 0, -1]], np.float32).T
 _LEAST_SPREAD = np.array([0.03, 0.03, 0.1], np.float32)  # so that a grey picture's noise stays small
 _AROUND_THE_MOUTH = np.s_[:, 8:40:2, 10:54:2]
-_AT_ONCE = 8  # patches, few enough for the processor's cache
 
 
 class Segmenter:
@@ -45,9 +53,9 @@ class Segmenter:
     def masks(self, evened: Array) -> Array:
         """Return how likely each pixel of `MASK` is to be within the outer lips, shape (n, rows, columns)."""
         cues = self.cues(evened)
-        scores = np.concatenate(
-            [_scores(cues[start : start + _AT_ONCE]) for start in range(0, len(cues), _AT_ONCE)]
-        )
+        corrections = SEGMENTER(cues).reshape(-1, MASK.rows // 2, MASK.columns // 2, 2, 2).swapaxes(2, 3)
+        redness = sum(cues[:, row::2, column::2, 0] for row in (0, 1) for column in (0, 1)) / 4
+        scores = redness + corrections.reshape(-1, MASK.rows, MASK.columns)
         return 0.5 + 0.5 * np.tanh(scores / 2)
 
 
@@ -69,32 +77,3 @@ def fit_ovals(masks: Array) -> Array:
         kept = masks * (radius < 1.8)
     overlap = 2 * (masks * (radius < 1)).sum(axis=1) / (masks.sum(axis=1) + (radius < 1).sum(axis=1))
     return np.column_stack([width, height, middle_x, middle_y, overlap])
-
-
-def _scores(cues: Array) -> Array:
-    parameters, maps = fitted("segmentation"), cues
-    for layer, shape in enumerate(FILTERS):
-        response = _filtered(maps, parameters[f"weights{layer}"], *shape) + parameters[f"bias{layer}"]
-        if layer < len(FILTERS) - 1:
-            maps = np.maximum(response, 0) + (maps if maps.shape == response.shape else 0)
-    # The last layer gives the corrections of two by two pixels at each place.
-    correction = (
-        response.reshape(*response.shape[:3], 2, 2).swapaxes(2, 3).reshape(-1, MASK.rows, MASK.columns)
-    )
-    redness = sum(cues[:, row::2, column::2, 0] for row in (0, 1) for column in (0, 1)) / 4
-    return redness + correction
-
-
-def _filtered(maps: Array, weights: Array, size: int, stride: int, dilation: int) -> Array:
-    """Correlate maps (n, rows, columns, k) with weights (size, size, k, m), as one matrix product."""
-    n, rows, columns, depth = maps.shape
-    padded = np.zeros((n, rows + 2 * dilation, columns + 2 * dilation, depth), np.float32)
-    padded[:, dilation:-dilation, dilation:-dilation] = maps
-    span = dilation * (size - 1) + 1
-    windows = sliding_window_view(padded, (span, span), axis=(1, 2))[
-        :, ::stride, ::stride, :, ::dilation, ::dilation
-    ]
-    products = np.moveaxis(windows, 3, 5).reshape(-1, size * size * depth) @ weights.reshape(
-        size * size * depth, -1
-    )
-    return products.reshape(*windows.shape[:3], -1)
