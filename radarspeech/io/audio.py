@@ -17,7 +17,7 @@ from radarspeech.signals.waveforms import check_rate
 MAX_SAMPLES = 200_000_000
 """The most samples of a channel that are held in memory: over an hour at 48 kHz."""
 
-_BLOCK = 1 << 16
+BLOCK = 1 << 16
 _MAX_LAG_S = 600
 
 
@@ -45,10 +45,7 @@ class Sound:
 def open_sound(path: Path) -> Iterator[Sound]:
     """Decode the first sound track of a file, keeping its channels apart."""
     try:
-        # The list keeps a playlist from reaching for the network.
-        with av.open(
-            str(path.absolute()), options={"protocol_whitelist": "file"}, metadata_errors="replace"
-        ) as file:
+        with _container(path) as file:
             if not file.streams.audio:
                 raise RadarSpeechError(f"{path} has no sound track; name a file that has one.")
             picture_start = _picture_start(path) if file.streams.video else None
@@ -72,8 +69,8 @@ def read_audio(path: str | Path) -> Audio:
     """
     path = require_file(path)
     with open_sound(path) as sound:
-        check_length(path, sound.duration * sound.rate, sound.rate)
-        samples = gather(path, (block.mean(axis=0) for block in sound.blocks), sound.rate)
+        mixed = (block.mean(axis=0) for block in sound.blocks)
+        samples = gather(mixed, name=path, rate=sound.rate, duration=sound.duration)
     lag = round(sound.lag * sound.rate)
     if not -len(samples) < lag <= _MAX_LAG_S * sound.rate:
         raise RadarSpeechError(
@@ -84,23 +81,18 @@ def read_audio(path: str | Path) -> Audio:
     return Audio(np.pad(samples, (lag, 0)) if lag > 0 else samples[-lag:], sound.rate)
 
 
-def gather(path: Path, blocks: Iterable[Array], rate: float) -> Array:
-    """Join blocks along their last axis, stopping at the limit even if the header understated the length."""
+def gather(blocks: Iterable[Array], *, name: Path | str, rate: float, duration: float) -> Array:
+    """Join blocks along their last axis, unless the stated duration or the blocks exceed `MAX_SAMPLES`."""
     kept, length = [], 0
     for block in blocks:
         kept.append(block)
         length += block.shape[-1]
-        check_length(path, length, rate)
+        if max(length, duration * rate) > MAX_SAMPLES:
+            raise RadarSpeechError(
+                f"{name} is longer than the {MAX_SAMPLES / rate / 60:.0f} minutes that can be loaded at "
+                f"{rate:g} Hz; split it, or lower its rate."
+            )
     return np.concatenate(kept, axis=-1)
-
-
-def check_length(path: Path, samples: float, rate: float) -> None:
-    """Raise if that many samples are more than are held in memory."""
-    if samples > MAX_SAMPLES:
-        raise RadarSpeechError(
-            f"{path} is longer than the {MAX_SAMPLES / rate / 60:.0f} minutes that can be loaded at "
-            f"{rate:g} Hz; split it, or lower its rate."
-        )
 
 
 def write_audio(path: str | Path, audio: Audio) -> None:
@@ -131,11 +123,17 @@ def write_wav(path: str | Path, channels: Array, rate: float) -> None:
         file.mux(stream.encode(frame) + stream.encode())
 
 
+def _container(path: Path) -> av.container.InputContainer:
+    # The list of protocols keeps a playlist from reaching for the network.
+    options = {"protocol_whitelist": "file"}
+    if path.suffix.lower() == ".wav":  # large packets, and no long search for streams: eight times faster
+        options |= {"max_size": str(4 * BLOCK), "probesize": str(BLOCK)}
+    return av.open(str(path.absolute()), options=options, metadata_errors="replace")
+
+
 def _picture_start(path: Path) -> float | None:
     """The time of the first frame that decodes, which is later than the stream's start in a cut file."""
-    with av.open(
-        str(path.absolute()), options={"protocol_whitelist": "file"}, metadata_errors="replace"
-    ) as file:
+    with _container(path) as file:
         stream = file.streams.video[0]
         if stream.disposition & av.stream.Disposition.attached_pic:
             return None
@@ -151,7 +149,7 @@ def _blocks(path: Path, first: av.AudioFrame, frames: Iterator[av.AudioFrame]) -
                 raise RadarSpeechError(f"{path} changes its rate or channels part way; save it as one WAV.")
             pending.append(_samples(frame))
             length += frame.samples
-            if sum(piece.shape[1] for piece in pending) >= _BLOCK:
+            if sum(piece.shape[1] for piece in pending) >= BLOCK:
                 yield _full_scale(pending)
                 pending = []
     except av.InvalidDataError:

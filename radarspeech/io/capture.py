@@ -1,15 +1,15 @@
 """Radar captures on disk."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
 
 from radarspeech.errors import RadarSpeechError, require_file, warn
-from radarspeech.io.audio import Sound, check_length, gather, open_sound, write_wav
+from radarspeech.io.audio import BLOCK, Sound, gather, open_sound, write_wav
 from radarspeech.io.channels import Wiring, infer_wiring, stated_wiring
 from radarspeech.io.columns import is_table, read_columns
 from radarspeech.io.damage import Damage
@@ -19,9 +19,11 @@ from radarspeech.signals.waveforms import check_rate
 MAX_HOURS = 24
 
 _HEAD_S = 20
-_BLOCK = 1 << 16
+_MAX_HEAD_BLOCKS = 64
 
 Channels = str | Sequence[str] | None
+Report = Callable[[str, str], None]
+"""Called with the kind of a fault, and a sentence that gives its remedy."""
 
 
 @dataclass(frozen=True)
@@ -48,44 +50,73 @@ def read_capture(path: str | Path, *, rate: float | None = None, channels: Chann
         default two channels are I and Q, unless one is dead, a copy or a microphone. A column of times is
         skipped, and columns named I, Q and mic are taken by name.
     """
-    path = require_file(path)
-    with open_capture(path, rate=rate, channels=channels) as source:
-        check_length(path, source.duration * source.rate, source.rate)
-        samples = gather(path, source.blocks, source.rate)
+    return _load(require_file(path), rate, channels, None)
+
+
+def examine_capture(
+    capture: Capture | str | Path, *, rate: float | None = None, channels: Channels = None
+) -> tuple[Capture, dict[str, str]]:
+    """Return a capture as `read_capture` would, and by kind the faults that it would warn of."""
+    faults: dict[str, str] = {}
+    if not isinstance(capture, Capture):
+        return _load(require_file(capture), rate, channels, faults.__setitem__), faults
+    source = _open(_in_blocks(_channels(capture), capture.rate), None, [], "The capture", faults.__setitem__)
+    return _collect(source, "The capture"), faults
+
+
+def write_capture(path: str | Path, capture: Capture) -> None:
+    """Write I and Q, or the one channel, as a WAV file of 32-bit floats, which cannot clip."""
+    write_wav(path, _channels(capture).astype(np.float32), capture.rate)
+
+
+@contextmanager
+def open_capture(
+    path: Path, *, rate: float | None = None, channels: Channels = None, report: Report | None = None
+) -> Iterator[OpenCapture]:
+    """Read a capture in blocks, so that an audio file of any length takes little memory."""
+    with _open_channels(path, rate) as (sound, names):
+        yield _open(sound, channels, names, path, report or (lambda _, fault: warn(f"{path}: {fault}")))
+
+
+def _load(path: Path, rate: float | None, channels: Channels, report: Report | None) -> Capture:
+    with open_capture(path, rate=rate, channels=channels, report=report) as source:
+        return _collect(source, path)
+
+
+def _collect(source: OpenCapture, name: Path | str) -> Capture:
+    samples = gather(source.blocks, name=name, rate=source.rate, duration=source.duration)
     wiring = source.wiring
     microphone = None if wiring.microphone is None else Audio(samples[wiring.microphone], source.rate)
     return Capture(wiring.radar(samples), source.rate, microphone)
 
 
-def write_capture(path: str | Path, capture: Capture) -> None:
-    """Write I and Q, or the one channel, as a WAV file of 32-bit floats, which cannot clip."""
+def _open(
+    sound: Sound, channels: Channels, names: list[str], name: Path | str, report: Report
+) -> OpenCapture:
+    blocks = _mended(sound, name, report)
+    head = list(islice(blocks, 1 + int(min(_HEAD_S * sound.rate / BLOCK, _MAX_HEAD_BLOCKS))))
+    try:
+        if channels is None:
+            wiring = infer_wiring(np.hstack(head), sound.rate, names)
+        else:
+            wiring = stated_wiring(channels, len(head[0]))
+    except RadarSpeechError as error:
+        raise RadarSpeechError(f"{name}: {error}") from None
+    if wiring.fault:
+        report("wiring", wiring.fault)
+    return OpenCapture(
+        sound.rate, sound.duration, wiring, _inspected(chain(head, blocks), wiring, sound.rate, report)
+    )
+
+
+def _channels(capture: Capture) -> Array:
     samples = capture.samples
-    channels = [samples.real, samples.imag] if capture.is_quadrature else [samples]
-    write_wav(path, np.array(channels, np.float32), capture.rate)
+    return np.array([samples.real, samples.imag] if capture.is_quadrature else [samples])
 
 
-@contextmanager
-def open_capture(
-    path: Path, *, rate: float | None = None, channels: Channels = None
-) -> Iterator[OpenCapture]:
-    """Read a capture in blocks, so that an audio file of any length takes little memory."""
-    with _open_channels(path, rate) as (sound, names):
-        blocks = _mended(path, sound)
-        head = [next(blocks)]
-        while len(head) * _BLOCK < _HEAD_S * sound.rate and (block := next(blocks, None)) is not None:
-            head.append(block)
-        try:
-            if channels is None:
-                wiring = infer_wiring(np.hstack(head), sound.rate, names)
-            else:
-                wiring = stated_wiring(channels, len(head[0]))
-        except RadarSpeechError as error:
-            raise RadarSpeechError(f"{path}: {error}") from None
-        if wiring.fault:
-            warn(f"{path}: {wiring.fault}")
-        yield OpenCapture(
-            sound.rate, sound.duration, wiring, _inspected(path, chain(head, blocks), wiring, sound.rate)
-        )
+def _in_blocks(table: Array, rate: float) -> Sound:
+    length = table.shape[1]
+    return Sound(rate, (table[:, start : start + BLOCK] for start in range(0, length, BLOCK)), length / rate)
 
 
 @contextmanager
@@ -102,34 +133,36 @@ def _open_channels(path: Path, rate: float | None) -> Iterator[tuple[Sound, list
         )
     check_rate(rate, name=str(path))
     table, names = read_columns(path)
-    blocks = (table[:, start : start + _BLOCK] for start in range(0, table.shape[1], _BLOCK))
-    yield Sound(rate, blocks, table.shape[1] / rate), names
+    yield _in_blocks(table, rate), names
 
 
-def _mended(path: Path, sound: Sound) -> Iterator[Array]:
+def _mended(sound: Sound, name: Path | str, report: Report) -> Iterator[Array]:
     """The blocks, with samples that are not finite bridged by straight lines."""
     length = bridged = 0
     for block in sound.blocks:
         if max(sound.duration, length / sound.rate) > MAX_HOURS * 3600:
-            raise RadarSpeechError(f"{path} is longer than {MAX_HOURS} hours; split it.")
+            raise RadarSpeechError(f"{name} is longer than {MAX_HOURS} hours; split it.")
         for channel in () if np.isfinite(block).all() else block:
             finite = np.isfinite(channel)
             if not finite.any():
                 raise RadarSpeechError(
-                    f"{path}: a channel is NaN or infinite from {length / sound.rate:.1f} s on; cut that out."
+                    f"{name}: a channel is NaN or infinite from {length / sound.rate:.1f} s on; cut that out."
                 )
             channel[~finite] = np.interp(np.flatnonzero(~finite), np.flatnonzero(finite), channel[finite])
             bridged += int((~finite).sum())
         length += block.shape[1]
         yield block
     if bridged:
-        warn(f"{path}: {bridged} NaN or infinite sample(s) were bridged; check the program that wrote it.")
+        report(
+            "not finite",
+            f"{bridged} NaN or infinite sample(s) were bridged; check the program that wrote it.",
+        )
 
 
-def _inspected(path: Path, blocks: Iterator[Array], wiring: Wiring, rate: float) -> Iterator[Array]:
+def _inspected(blocks: Iterator[Array], wiring: Wiring, rate: float, report: Report) -> Iterator[Array]:
     damage = Damage(rate)
     for block in blocks:
         damage.inspect([block[index] for index in (wiring.i, wiring.q) if index is not None])
         yield block
-    for fault in damage.faults().values():
-        warn(f"{path}: {fault}")
+    for kind, fault in damage.faults().items():
+        report(kind, fault)

@@ -9,13 +9,15 @@ that axis is not vibration.
 import numpy as np
 
 from radarspeech.radar.decimation import RATE, decimate
-from radarspeech.radar.filters import frames, hann, power, shape_spectrum, smooth, voice_band
+from radarspeech.radar.filters import frames, hann, phasor, power, shape_spectrum, smooth, voice_band
 from radarspeech.radar.hum import find_hum
 from radarspeech.signals import Array, Audio, Capture
 
 _HOP = 10
 _PER_SECOND = RATE / _HOP
-P = dict(brief=0.008, rate=0.04, axis=0.025)
+_BRIEF_S = 0.008  # short enough for the fastest turn
+_TURN_S = 0.025
+_AXIS_S = 0.017
 
 
 def demodulate(capture: Capture, *, remove_hum: bool = True) -> Audio:
@@ -47,12 +49,12 @@ def follow_axis(band: Array) -> Array:
     squares = frames(_emphasize_voice(band) ** 2, width=2 * _HOP, hop=_HOP) @ hann(2 * _HOP)
     squares /= np.abs(squares).max() or 1
     # A moving body turns the axis too fast for a long average, so the rate of turn is taken out first.
-    brief = smooth(squares, P["brief"] * _PER_SECOND)
-    turns = smooth(np.r_[0, brief[1:] * brief[:-1].conj()], P["rate"] * _PER_SECOND)
+    brief = smooth(squares, _BRIEF_S * _PER_SECOND)
+    turns = smooth(np.r_[0, brief[1:] * brief[:-1].conj()], _TURN_S * _PER_SECOND)
     spin = np.cumsum(np.angle(turns), dtype=float)
-    doubled = spin + np.unwrap(np.angle(smooth(squares * np.exp(-1j * spin), P["axis"] * _PER_SECOND)))
-    angle = np.interp(np.arange(len(band)) / _HOP, np.arange(len(doubled)), doubled / 2).astype(np.float32)
-    return band * (np.cos(angle) - 1j * np.sin(angle))
+    doubled = spin + np.unwrap(np.angle(smooth(squares * phasor(-spin), _AXIS_S * _PER_SECOND)))
+    angle = np.interp(np.arange(len(band)) / _HOP, np.arange(len(doubled)), doubled / 2)
+    return band * phasor(-angle)
 
 
 def _emphasize_voice(band: Array) -> Array:

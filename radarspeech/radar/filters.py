@@ -54,6 +54,25 @@ def hann(width: int, *, span: float | None = None) -> Array:
     return (window / window.sum()).astype(np.float32)
 
 
+def runs(mask: Array) -> Array:
+    """The start and the stop of each stretch in which `mask` is true, shape (stretches, 2)."""
+    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
+
+
+def lower_quantile(values: Array, share: float) -> Array:
+    """The value in each column that this share of its rows lie below."""
+    rank = int(share * len(values))
+    return np.partition(values, rank, axis=0)[rank]
+
+
+def phasor(angles: Array) -> Array:
+    """``exp(1j * angles)`` in single precision, which is several times faster."""
+    angles = angles.astype(np.float32)
+    out = np.empty(angles.shape, np.complex64)
+    out.real, out.imag = np.cos(angles), np.sin(angles)
+    return out
+
+
 def power(values: Array) -> Array:
     """Squared magnitude."""
     return values.real**2 + values.imag**2
@@ -66,24 +85,23 @@ def smooth(values: Array, sigma: float) -> Array:
     # Four one-pole passes have the variance 4 p / (1 - p)^2.
     pole = 1 - 2 * (np.sqrt(1 + sigma**2) - 1) / sigma**2
     for _ in range(2):
-        lowpass_in_place(out.reshape(len(out), -1).view(np.float32), np.float32(pole))
+        _lowpass(out.reshape(len(out), -1).view(np.float32), np.float32(pole))
     return out
 
 
 @njit(cache=True, fastmath=True, nogil=True)
-def lowpass_in_place(columns: Array, pole: np.float32) -> None:
+def _lowpass(columns: Array, pole: np.float32) -> None:
     """Run a one-pole low-pass down each column and back up: a gain of 1 / (1 + alpha f^2)."""
     rows, count = columns.shape
-    gain = np.float32(1) - pole
-    state = np.zeros(count, np.float32)
-    for sweep in range(2 * rows):
-        if sweep == rows:
-            state *= pole / (np.float32(1) + pole)  # what the tail beyond the end would send back
-        row = sweep if sweep < rows else 2 * rows - 1 - sweep
+    gain, least = np.float32(1) - pole, np.float32(1e-30)  # a decay into denormal numbers would be very slow
+    columns[0] *= gain
+    for row in range(1, rows):
         for column in range(count):
-            # The constant keeps a decay from reaching denormal numbers, which are very slow.
-            state[column] = pole * state[column] + (gain * columns[row, column] + np.float32(1e-30))
-            columns[row, column] = state[column]
+            columns[row, column] = pole * columns[row - 1, column] + (gain * columns[row, column] + least)
+    columns[-1] /= np.float32(1) + pole  # with what the tail beyond the end would send back
+    for row in range(rows - 2, -1, -1):
+        for column in range(count):
+            columns[row, column] = pole * columns[row + 1, column] + (gain * columns[row, column] + least)
 
 
 @njit(cache=True, nogil=True)

@@ -5,86 +5,137 @@ coarse F0 track. VMD's update, the Wiener filter 1 / (1 + alpha (f - centre)^2) 
 leave, becomes a low-pass filter on the mode's complex envelope, and its centroid step corrects the track.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 from numba import njit
 
 from radarspeech.radar.decimation import HOP, RATE
-from radarspeech.radar.filters import TINY, lowpass_in_place, power, smooth
+from radarspeech.radar.filters import TINY, power, smooth
+from radarspeech.radar.spectra import BIN_HZ
 from radarspeech.signals import Array
 
 _MODES = 4
-_STRIDE = 10  # envelopes are read every 5 ms
-P = dict(bw=30.0, sig=0.01, rounds=2, pre=2.0, sweeps=2)
+_ORDERS = np.arange(1, _MODES + 1, dtype=np.float32)
+_READINGS = 2  # of the envelopes, in each frame
+_READING_RATE = _READINGS * RATE / HOP
+_HALF_WIDTH_HZ = 25.0  # where a mode's gain is one half
+_CENTROID_S = 0.009
+_TRACK_SMOOTHING = 3.5  # frames; the modes find what this takes out of the coarse track
+_SWEEPS = (1, 2)  # over the modes, before each centroid step
 
 
-def refine(vibration: Array, coarse: Array, noise: Array) -> tuple[Array, Array]:
-    """Measure the harmonics along a track.
+@dataclass(frozen=True, eq=False)
+class Harmonics:
+    """The first harmonics of a voice.
 
-    Parameters
+    Attributes
     ----------
-    vibration : ndarray, shape (n,)
-    coarse : ndarray, shape (frames,)
-        F0 in hertz, with no gaps.
-    noise : ndarray, shape (bins,)
-        Noise power per hertz, as in `Salience`.
-
-    Returns
-    -------
-    f0, level : ndarray, shape (frames,)
-        Hertz, and the RMS of the harmonics less that of the noise in their bands.
+    f0 : ndarray, shape (frames,)
+        Hertz, with no gaps.
+    envelopes : ndarray, shape (2 * frames, modes)
+        The complex amplitude of each mode, every 5 ms.
+    noise : ndarray, shape (frames, modes)
+        The power of the noise in each mode.
     """
-    orders = np.arange(1, _MODES + 1, dtype=np.float32)
-    pole = np.float32(np.exp(-2 * np.pi * P["bw"] / RATE))
-    f0 = smooth(coarse, P["pre"]) / smooth(np.ones_like(coarse), P["pre"])
-    per_frame = HOP // _STRIDE
+
+    f0: Array
+    envelopes: Array
+    noise: Array
+
+    def level(self, voiced: Array) -> Array:
+        """The RMS of the modes less their noise. Outside the `voiced` frames they must stand well above it."""
+        powers = smooth(power(self.envelopes) / 2, 1.0)[::_READINGS]
+        doubt = self.noise * np.where(voiced, 1.5, 4.5)[:, None] * np.minimum(_ORDERS, 2)
+        trust = np.maximum(1 - (doubt / (powers + TINY)) ** 2, 0)
+        return np.sqrt((trust * np.maximum(powers - self.noise, 0)).sum(axis=1))
+
+    def are_unrelated(self, start: int, stop: int) -> bool:
+        """Whether, in these frames, the overtones stand out of the noise and yet drift against the fundamental.
+
+        A voice's harmonics keep their phases. The echoes of a walker's trunk and limbs do not.
+        """
+        modes = self.envelopes[start * _READINGS : stop * _READINGS]
+        unit = modes[:, :1] / (np.abs(modes[:, :1]) + TINY)
+        overtones = modes[:, 1:3] * unit.conj() ** _ORDERS[1:3]
+        sigma = 0.04 * _READING_RATE
+        locking = power(smooth(overtones, sigma)).sum(axis=0) / (
+            power(smooth(np.abs(overtones), sigma)).sum(axis=0) + TINY
+        )
+        snr = power(overtones).mean() / 2 / self.noise[start:stop, 1:3].mean()
+        return bool(snr > 4 and locking.max() < 0.47)
+
+
+def follow_harmonics(vibration: Array, coarse: Array, noise_density: Array) -> Harmonics:
+    """Decompose a vibration, shape (n,), along an F0 track with no gaps, shape (frames,)."""
+    f0 = smooth(coarse, _TRACK_SMOOTHING) / smooth(np.ones_like(coarse), _TRACK_SMOOTHING)
     padded = np.zeros(len(coarse) * HOP, np.float32)
     padded[: len(vibration)] = vibration
-    density = np.interp(np.outer(f0, orders), np.linspace(0, RATE / 2, len(noise)), noise)
-    noise_power = density * np.pi / 2 * P["bw"]
-    for _ in range(int(P["rounds"])):
-        envelopes = _envelopes(padded, f0.astype(float), pole, int(P["sweeps"]))[::_STRIDE]
-        lags = np.zeros_like(envelopes)
-        lags[1:] = envelopes[1:] * envelopes[:-1].conj()
-        lags[:-1] += lags[1:].copy()
-        lags = smooth(lags, P["sig"] * RATE / _STRIDE)[::per_frame] / 4
-        strength = np.abs(lags)
-        weights = (
-            strength**2
-            / (strength + 2 * noise_power + TINY)
-            / (noise_power + 1e-3 * strength.sum(axis=1, keepdims=True) + TINY)
-        )
-        f0 = f0 + (weights * np.angle(lags)) @ orders / (
-            weights @ orders**2 + P.get("prior", 0.5)
-        ) * RATE / _STRIDE / (2 * np.pi)
-    powers = smooth(power(envelopes) / 2, 0.005 * RATE / _STRIDE)[::per_frame]
-    return f0, np.sqrt(np.maximum(powers - 2 * noise_power, 0).sum(axis=1))
+    bins = (np.outer(f0, _ORDERS) / BIN_HZ).astype(int)
+    noise = noise_density.take(bins, mode="clip") * np.float32(np.pi / 2 * _HALF_WIDTH_HZ)
+    pole = np.float32(np.exp(-2 * np.pi * _HALF_WIDTH_HZ / RATE))
+    for sweeps in _SWEEPS:
+        envelopes = _envelopes(padded, f0, pole, sweeps)[:, :: HOP // _READINGS].T.copy()
+        f0 = f0 + _centroid_shift(envelopes, noise)
+    return Harmonics(f0, envelopes, noise)
+
+
+def _centroid_shift(envelopes: Array, noise: Array) -> Array:
+    """The hertz by which F0 lies above the track, from how fast each envelope turns."""
+    turns = np.zeros_like(envelopes)
+    turns[1:] = envelopes[1:] * envelopes[:-1].conj()
+    turns[:-1] += turns[1:].copy()  # centred on the reading
+    turns = smooth(turns, _CENTROID_S * _READING_RATE)[::_READINGS] / 4
+    strength = np.abs(turns)
+    disturbance = noise + 1e-3 * strength.sum(axis=1, keepdims=True)
+    # Overtones count for more than their strength: a change of level bends their phase less.
+    weights = _ORDERS**0.7 * (strength / disturbance) * strength / (strength + 2 * noise)
+    # The constant holds the track where every mode is lost in noise.
+    radians = (weights * np.angle(turns)) @ _ORDERS / (weights @ _ORDERS**2 + 12)
+    return (radians * _READING_RATE / (2 * np.pi)).astype(np.float32)
 
 
 @njit(cache=True, fastmath=True, nogil=True)
 def _envelopes(vibration: Array, f0: Array, pole: np.float32, sweeps: int) -> Array:
-    """Complex envelope of each mode, shape (n, modes)."""
-    length = len(vibration)
-    carriers = np.zeros((length, _MODES), np.complex64)
+    """Complex envelope of each mode, shape (modes, n)."""
+    carriers = _carriers(f0)
+    envelopes = np.zeros_like(carriers)
+    residual = vibration.copy()
+    forward = np.empty(len(residual), np.complex64)
+    gain = np.float32(1) - pole
+    for _ in range(sweeps):
+        for mode in range(_MODES):
+            envelope, carrier = envelopes[mode], carriers[mode]
+            # One pole forwards and one backwards make VMD's filter. The constant keeps denormals away.
+            real = imag = np.float32(0)
+            for n in range(len(residual)):
+                twice = residual[n] + residual[n] + np.float32(1e-18)
+                real = pole * real + gain * (envelope[n].real + twice * carrier[n].real)
+                imag = pole * imag + gain * (envelope[n].imag - twice * carrier[n].imag)
+                forward[n] = complex(real, imag)
+            for n in range(len(residual) - 1, -1, -1):
+                real, imag = pole * real + gain * forward[n].real, pole * imag + gain * forward[n].imag
+                residual[n] -= (real - envelope[n].real) * carrier[n].real - (
+                    imag - envelope[n].imag
+                ) * carrier[n].imag
+                envelope[n] = complex(real, imag)
+    return envelopes
+
+
+@njit(cache=True, fastmath=True, nogil=True)
+def _carriers(f0: Array) -> Array:
+    """Unit phasors that turn at each multiple of F0, shape (modes, n); 0 where that would alias."""
+    carriers = np.zeros((_MODES, len(f0) * HOP), np.complex64)
     phasor = 1 + 0j
-    for frame in range(len(f0)):
-        hertz, later = f0[frame], f0[min(frame + 1, len(f0) - 1)]
-        glide = (later - hertz) / HOP
+    for frame, hertz in enumerate(f0):
+        glide = (f0[min(frame + 1, len(f0) - 1)] - hertz) / HOP
         step, bend = np.exp(2j * np.pi * (hertz + glide / 2) / RATE), np.exp(2j * np.pi * glide / RATE)
         for n in range(frame * HOP, (frame + 1) * HOP):
             carrier = phasor
-            for mode in range(min(_MODES, int(0.47 * RATE / max(hertz, 1.0)))):
-                carriers[n, mode] = carrier
+            for mode in range(_MODES):
+                if (mode + 1) * hertz < 0.47 * RATE:
+                    carriers[mode, n] = carrier
                 carrier *= phasor
             phasor *= step
             step *= bend
-
-    envelopes = np.zeros((length, _MODES), np.complex64)
-    for _ in range(sweeps):
-        for n in range(length):
-            residual = vibration[n]
-            for mode in range(_MODES):
-                residual -= (envelopes[n, mode] * carriers[n, mode]).real
-            for mode in range(_MODES):
-                envelopes[n, mode] += (residual + residual) * carriers[n, mode].conjugate()
-        lowpass_in_place(envelopes.view(np.float32), pole)
-    return envelopes
+    return carriers

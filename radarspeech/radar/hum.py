@@ -1,4 +1,4 @@
-"""Measuring mains hum and subtracting it.
+"""Measuring mains hum and other steady lines, and subtracting them.
 
 Hum lies among the F0 values of men, so a notch would erase the voice. Instead each harmonic is fitted as a
 line of steady amplitude that follows one slowly wandering mains phase. A frame counts for as much as it is
@@ -9,111 +9,195 @@ from dataclasses import dataclass
 
 import numpy as np
 from numba import njit
+from numpy.lib.stride_tricks import sliding_window_view
 
 from radarspeech.radar.decimation import RATE
-from radarspeech.radar.filters import TINY, frames, hann, power, smooth
+from radarspeech.radar.filters import TINY, fast_length, hann, lower_quantile, phasor, power, smooth
 from radarspeech.signals import Array
 
-_HOP = 60
+_WIDTH = 120
+_HOP = _WIDTH // 2
 _PER_SECOND = RATE / _HOP
 _PERIODS = 3  # a Hann window of whole mains periods is blind to the neighbouring harmonics
 _TOP_HZ = 920
+_MAX_OFFSET_HZ = 0.8
+_MAX_OTHER_LINES = 8
+_AMPLITUDE_S = 4.0  # over which a line's amplitude is averaged
+_PHASE_S = 0.12
 
 
 @dataclass(frozen=True, eq=False)
 class Hum:
-    """The hum in a stretch of baseband: its fundamental in hertz, and its waveform."""
+    """The steady interference in a stretch of baseband.
 
-    frequency: float
+    Attributes
+    ----------
+    mains_hz : float
+        The mains frequency that fits best, which means nothing if there is no hum.
+    other_hz : tuple of float
+        Steady lines that are no harmonic of it.
+    samples : ndarray, shape (n,)
+        The waveform of them all.
+    """
+
+    mains_hz: float
+    other_hz: tuple[float, ...]
     samples: Array
 
 
 def find_hum(band: Array) -> Hum:
-    """Fit 50 or 60 Hz hum to a real or complex voice band, shape (n,). Without hum the samples are 0."""
-    mains, lines = max(((hz, _lines(band, hz)) for hz in (50, 60)), key=lambda pair: _steadiness(pair[1]))
-    phase, amplitudes = _fit(lines)
-    times = np.arange(len(phase)) / _PER_SECOND
-    samples = _synthesize(2 * np.pi * mains * times + phase, amplitudes, len(band))
-    frequency = mains + (phase[-1] - phase[0]) / (2 * np.pi * max(times[-1], 1))
-    return Hum(float(frequency), samples if np.iscomplexobj(band) else samples.real)
+    """Fit 50 or 60 Hz hum and other steady lines to a real or complex voice band, shape (n,)."""
+    if len(band) < 3 * _WIDTH:
+        return Hum(50.0, (), np.zeros_like(band))
+    banks = {hz: _lines(band, hz * np.arange(1, _TOP_HZ // hz + 1), _PERIODS * RATE / hz) for hz in (50, 60)}
+    (_, offset), mains = max((_best_offset(lines), hz) for hz, lines in banks.items())
+    floor = float(np.median(lower_quantile(power(banks[mains]).sum(axis=0), 0.3)))
+    phase, amplitudes = _fit(banks[mains], floor, offset=offset, mains=True)
+    samples = _waveform(band, mains, phase, amplitudes)
+    mains_hz = mains + (phase[-1] - phase[0]) * _PER_SECOND / (2 * np.pi * (len(phase) - 1))
+
+    others = []
+    for hertz in _persistent_peaks(band - samples):
+        phase, amplitudes = _fit(
+            _lines(band - samples, np.array([hertz]), _WIDTH), floor, offset=0, mains=False
+        )
+        if amplitudes.any():
+            samples += _waveform(band, hertz, phase, amplitudes)
+            others.append(hertz)
+    return Hum(float(mains_hz), tuple(others), samples)
 
 
-def _lines(band: Array, mains: int) -> Array:
-    """Complex amplitude of each harmonic, shape (2 sidebands, frames, harmonics), both turning one way."""
-    width = _PERIODS * RATE // 50
-    hertz = mains * np.arange(1, _TOP_HZ // mains + 1)
-    window = hann(width, span=_PERIODS * RATE / mains)
-    basis = window[:, None] * _turn(-2 * np.pi * np.outer(np.arange(width) - width // 2, hertz) / RATE)
-    windows = np.ascontiguousarray(frames(band, width=width, hop=_HOP), np.complex64)
-    carrier = _turn(-2 * np.pi * (np.outer(np.arange(len(windows)) * _HOP, hertz) % RATE) / RATE)
+def _lines(band: Array, hertz: Array, span: float) -> Array:
+    """Complex amplitude at each frequency, shape (2 sidebands, frames, lines), both turning one way."""
+    radians = -2 * np.pi / RATE
+    basis = hann(_WIDTH, span=span)[:, None] * phasor(radians * np.outer(np.arange(_WIDTH), hertz))
+    windows = np.ascontiguousarray(sliding_window_view(band, _WIDTH)[::_HOP], np.complex64)
+    carrier = phasor(radians * (np.outer(np.arange(len(windows)) * _HOP, hertz) % RATE))
     return np.array([windows @ basis, (windows @ basis.conj()).conj()]) * carrier
 
 
-def _steadiness(lines: Array) -> float:
-    """How well the harmonics keep their phase over a tenth of a second."""
-    unit = lines / np.sqrt(power(lines).sum(axis=0) + TINY)
-    steady = sum(power(smooth(sideband, 0.1 * _PER_SECOND)) for sideband in unit)
-    return float(np.square(np.mean(steady, axis=0)).sum())
+def _best_offset(lines: Array) -> tuple[float, float]:
+    """How well the harmonics keep their phase, at the offset from the rated frequency that is best for that."""
+    unit = lines * (1 / np.sqrt(power(lines).sum(axis=0) + TINY))
+    lags = np.array([lag for lag in (2, 3, 5, 8) if lag < lines.shape[1]])
+    turns = np.array([(unit[:, lag:] * unit[:, :-lag].conj()).sum(axis=0).mean(axis=0) for lag in lags])
+    offsets = np.linspace(-_MAX_OFFSET_HZ, _MAX_OFFSET_HZ, 81)
+    cycles = np.outer(offsets, np.outer(lags / _PER_SECOND, _orders(lines)))
+    scores = (phasor(-2 * np.pi * cycles) @ (turns * np.abs(turns)).ravel()).real
+    return float(scores.max()), float(offsets[scores.argmax()])
 
 
-def _fit(lines: Array) -> tuple[Array, Array]:
-    """The mains phase in each frame, and the amplitudes that ride on it, shaped like `lines`."""
-    orders = np.arange(1, lines.shape[2] + 1, dtype=np.float32)
+def _orders(lines: Array) -> Array:
+    return np.arange(1, lines.shape[2] + 1, dtype=np.float32)
+
+
+def _persistent_peaks(band: Array) -> list[float]:
+    """Frequencies that stand out of the spectrum even in the quietest frames."""
+    width = 200
+    if len(band) < RATE:
+        return []
+    windows = sliding_window_view(band, width)[:: max(width // 2, len(band) // 150)]
+    spectra = power(np.fft.fft(windows * hann(width)))
+    quiet = lower_quantile((spectra + np.roll(spectra[:, ::-1], 1, axis=1))[:, : width // 2], 0.15)
+    around = sliding_window_view(np.pad(quiet, 7, "reflect"), 15)
+    bins = np.flatnonzero((quiet == around[:, 5:10].max(axis=1)) & (quiet > 5 * np.median(around, axis=1)))
+    bins = bins[bins * RATE / width < _TOP_HZ]
+    if not len(bins):
+        return []
+    size = fast_length(2 * len(band))
+    fine, hertz = power(np.fft.fft(band, size)), np.abs(np.fft.fftfreq(size, 1 / RATE))
+    strongest = bins[np.argsort(-quiet[bins])[:_MAX_OTHER_LINES]] * RATE / width
+    return [float(hertz[np.argmax(fine * (np.abs(hertz - centre) < RATE / width))]) for centre in strongest]
+
+
+def _fit(lines: Array, floor: float, *, offset: float, mains: bool) -> tuple[Array, Array]:
+    """The fundamental's phase in each frame, and the amplitudes that ride on it, shaped like `lines`."""
+    orders = _orders(lines)
     weights = _weights(lines)
-    phase = np.zeros(lines.shape[1])
-    for _ in range(2):
-        brief = _average(lines * _turn(-np.outer(phase, orders)), weights, 0.1)
-        phase += np.cumsum(_phase_error(brief, np.roll(brief, 1, axis=1), weights, 0.4, first=1))
-    for _ in range(3):
-        locked = lines * _turn(-np.outer(phase, orders))
-        amplitudes = _average(locked, weights, 1.5)
+    # Lock on the frequency first, then on the phase against ever longer averages.
+    phase = 2 * np.pi * offset * np.arange(lines.shape[1]) / _PER_SECOND
+    brief = _average(lines * phasor(-np.outer(phase, orders)), weights, 0.1)
+    sure = weights * (weights * power(brief).sum(axis=0)) ** 2
+    sure[0] = 0
+    phase += np.cumsum(_lead(brief, np.roll(brief, 1, axis=1), sure, 0.2), dtype=float)
+    for seconds in (0.2, 0.4, _AMPLITUDE_S):
+        locked = lines * phasor(-np.outer(phase, orders))
+        amplitudes = _average(locked, weights, seconds)
         weights = _weights(locked - amplitudes)
-        phase += _phase_error(locked, amplitudes, weights, P["pll"])
-    locked = lines * _turn(-np.outer(phase, orders))
-    amplitudes = _average(locked, weights, P["amp"])
-    variance = P["var"] / (smooth(weights, P["amp"] * _PER_SECOND) * P["amp"] * _PER_SECOND)
-    return phase, amplitudes * np.maximum(0, 1 - variance / (power(amplitudes).sum(axis=0) + TINY))
+        phase += _lead(locked, amplitudes, weights, _PHASE_S)
+    locked = lines * phasor(-np.outer(phase, orders))
+    amplitudes = _average(locked, weights, _AMPLITUDE_S)
+
+    residual = locked - amplitudes
+    strength = power(amplitudes).sum(axis=0) + TINY
+    variance = 2 / (smooth(weights, _AMPLITUDE_S * _PER_SECOND) * _AMPLITUDE_S * _PER_SECOND)
+    amplitudes *= np.maximum(0, 1 - variance / strength)
+    # A line that holds a vowel may hide hum as well, though no more than the lines that are surely hum.
+    typical = strength.mean(axis=0)
+    is_hum = _is_hum(residual, typical, floor, mains=mains)
+    return phase, amplitudes * np.minimum(1, np.sqrt(2 * typical.max(where=is_hum, initial=0) / typical))
 
 
-P = dict(pll=0.12, amp=1.5, var=2.0)
+def _is_hum(residual: Array, strength: Array, floor: float, *, mains: bool) -> Array:
+    """Which lines are hum, by what is left of each when it is taken away.
+
+    A held vowel is a line too, but it turns with the body. It leaves a slowly changing remainder, where hum
+    leaves noise, and speech that comes and goes.
+    """
+    left = power(residual).sum(axis=0)
+    quietest = lower_quantile(left, 0.1)
+    slow = (residual[:, 2:] * residual[:, :-2].conj()).real.sum(axis=0).mean(axis=0)
+    is_hum = (quietest < 1.8 * floor + 1e-4 * strength) & (slow < 0.3 * left.mean(axis=0) + 1e-3 * strength)
+    is_hum[0] |= mains and quietest[0] < 0.05 * strength[0]  # no voice is as low as the mains
+    return is_hum
 
 
 def _weights(residual: Array) -> Array:
-    """The inverse of the power of whatever else is at each harmonic, shape (frames, harmonics)."""
+    """The inverse of the power of whatever else is at each line, shape (frames, lines)."""
     disturbance = power(residual).sum(axis=0)
-    return 1 / (smooth(disturbance, 1.5) + 1e-5 * disturbance.mean() + TINY)
+    least = 0.03 * disturbance.mean(axis=0) + 1e-5 * disturbance.mean() + TINY  # so that no frame rules alone
+    return 1 / (smooth(disturbance, 1.2) + least)
 
 
 def _average(lines: Array, weights: Array, seconds: float) -> Array:
     sigma = seconds * _PER_SECOND
-    return np.array([smooth(sideband * weights, sigma) for sideband in lines]) / smooth(weights, sigma)
+    return np.array([smooth(sideband * weights, sigma) for sideband in lines]) * (1 / smooth(weights, sigma))
 
 
-def _phase_error(lines: Array, expected: Array, weights: Array, seconds: float, *, first: int = 0) -> Array:
-    """The least-squares angle by which the mains is ahead of `expected`, from frame `first` on."""
-    orders = np.arange(1, lines.shape[2] + 1, dtype=np.float32)
-    lead = (weights * (lines * expected.conj()).imag.sum(axis=0)) @ orders
+def _lead(lines: Array, expected: Array, weights: Array, seconds: float) -> Array:
+    """The least-squares angle by which the fundamental is ahead of `expected`, in each frame."""
+    orders = _orders(lines)
+    pull = (weights * (lines * expected.conj()).imag.sum(axis=0)) @ orders
     stiffness = (weights * power(expected).sum(axis=0)) @ orders**2
-    lead[:first] = stiffness[:first] = 0
-    return smooth(lead, seconds * _PER_SECOND) / (smooth(stiffness, seconds * _PER_SECOND) + 1)
+    return smooth(pull, seconds * _PER_SECOND) / (smooth(stiffness, seconds * _PER_SECOND) + 0.1)
 
 
-def _turn(angles: Array) -> Array:
-    angles = angles.astype(np.float32)
-    return np.cos(angles) + 1j * np.sin(angles)
+def _waveform(band: Array, hertz: float, phase: Array, amplitudes: Array) -> Array:
+    centres = (np.arange(len(phase)) + 1) / _PER_SECOND
+    samples = _sum_harmonics(2 * np.pi * hertz * centres + phase, amplitudes, len(band))
+    return samples if np.iscomplexobj(band) else samples.real
 
 
 @njit(cache=True, fastmath=True, nogil=True)
-def _synthesize(phase: Array, amplitudes: Array, length: int) -> Array:
-    hum = np.zeros(length, np.complex64)
-    last = len(phase) - 1
-    for n in range(length if last else 0):
-        frame = min(n // _HOP, last - 1)
-        angle = phase[frame] + (phase[frame + 1] - phase[frame]) * (n / _HOP - frame)
-        fundamental = np.complex64(np.exp(1j * angle))
-        upper = lower = np.complex64(0)
+def _sum_harmonics(phase: Array, amplitudes: Array, length: int) -> Array:
+    hum = np.empty(length, np.complex64)
+    turns = np.empty(_HOP, np.complex64)
+    upper, lower = np.empty_like(turns), np.empty_like(turns)
+    for start in range(0, length, _HOP):
+        frame = min(max(start // _HOP - 1, 0), len(phase) - 2)
+        advance = phase[frame + 1] - phase[frame]
+        turn, step = (
+            np.exp(1j * (phase[frame] + advance * (start / _HOP - 1 - frame))),
+            np.exp(1j * advance / _HOP),
+        )
+        for n in range(_HOP):
+            turns[n], upper[n], lower[n] = turn, 0, 0
+            turn *= step
         for order in range(amplitudes.shape[2] - 1, -1, -1):
-            upper = (upper + amplitudes[0, frame, order]) * fundamental
-            lower = (lower + amplitudes[1, frame, order]) * fundamental
-        hum[n] = upper + lower.conjugate()
+            above, below = amplitudes[0, frame, order], amplitudes[1, frame, order]
+            for n in range(_HOP):
+                upper[n] = (upper[n] + above) * turns[n]
+                lower[n] = (lower[n] + below) * turns[n]
+        for n in range(min(_HOP, length - start)):
+            hum[start + n] = upper[n] + lower[n].conjugate()
     return hum

@@ -2,38 +2,37 @@
 
 The measure is the likelihood ratio of a least-squares fit of harmonics to the whitened spectrum, with a
 price on each harmonic used. The price is what keeps half the true F0, which explains as much, from winning.
+All scores and prices are natural logarithms of such ratios.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 from numba import njit
-from numpy.lib.stride_tricks import sliding_window_view
 
-from radarspeech.radar.decimation import HOP, RATE
-from radarspeech.radar.filters import TINY, frames, hann, power
+from radarspeech.radar.filters import TINY, smooth
+from radarspeech.radar.spectra import BAND, BANDWIDTH_HZ, BIN_HZ, Spectra
 from radarspeech.signals import FRAME_RATE, Array
 
 STEPS_PER_OCTAVE = 48
 
-_FFT_SIZE = 256
-_BIN_HZ = RATE / _FFT_SIZE
-_BAND = slice(round(45 / _BIN_HZ), round(880 / _BIN_HZ))
 _MAX_HARMONICS = 8
-P = dict(
-    width=100,
-    price=5,
-    eps=0.036,
-    kappa=0.55,
-    thr=1.2,
-    quiet=0.15,
-    qslope=2.9,
-    dop=3.0,
-    dopr=0.25,
-    range=0.01,
-    cells=28,
-    cap=12.0,
-)
+_CELLS = (BAND.stop - BAND.start) * BIN_HZ / BANDWIDTH_HZ  # independent values in one spectrum
+_SHARPNESS = 28.0  # fewer than that, since the frames overlap
+
+_HARMONIC_PRICE = 5.0
+_VOICING_PRICE = 4.2
+_APERIODIC_SHARE = 0.04  # of the power above the noise: no voice is perfectly periodic
+_BURST_SHARE = 0.23  # of a burst of noise, which any comb catches
+
+_FORGETTING_DB_PER_S = 6.0
+_QUIET_DB = -8.0  # against the loudest frame nearby; each decibel below it has a price
+_QUIET_PRICE_PER_DB = 0.58
+_DYNAMIC_RANGE = 2e-4  # what is further below the loudest frame counts as noise
+
+_SURE_SCORE = 3.4
+_DOUBT_BONUS = 6.0
+_FAINT_SNR = 5.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,92 +44,72 @@ class Salience:
     candidates : ndarray, shape (m,)
         Hertz, `STEPS_PER_OCTAVE` to the octave.
     scores : ndarray, shape (frames, m)
-        Log-likelihood ratios: above 0 a voice at that F0 is likelier than none.
-    noise : ndarray, shape (bins,)
-        Noise power per hertz, at even steps from 0 to half the baseband's rate.
+        Above 0, a voice at that F0 is likelier than none.
     """
 
     candidates: Array
     scores: Array
-    noise: Array
 
 
-def harmonic_salience(vibration: Array, *, fmin: float, fmax: float) -> Salience:
-    """Score the frames of a vibration, shape (n,), whose imaginary part, if any, lies across its axis."""
-    window = hann(int(P["width"]))
-    bandwidth = RATE * float(window @ window)
-    along = _spectrogram(vibration.real, window)
-    across = _spectrogram(vibration.imag, window) if np.iscomplexobj(vibration) else None
-    noise = _noise_floor(along, across)
-    floor = noise + np.float32(P["range"]) * along.mean(axis=0).max()
-    whitened = along / floor
-    if across is not None:
-        # Doppler has one sideband, so it is as strong across the axis as along it.
-        doppler = (across > P["dop"] * floor) & (across > P["dopr"] * along)
-        whitened[doppler] = 1
+def harmonic_salience(spectra: Spectra, *, fmin: float, fmax: float) -> Salience:
+    """Score each frame for each F0 from `fmin` to `fmax` hertz."""
+    energy = spectra.along[BAND].sum(axis=0) + TINY
+    loudest = _loudest_nearby(energy)
+    whitened = _whiten(spectra, loudest)
+    total = np.maximum(whitened[BAND].mean(axis=0), 0.7) * _CELLS
+    excess = np.maximum(total - _CELLS, 0)
+    total += _APERIODIC_SHARE * excess
 
     candidates = fmin * 2 ** (np.arange(int(STEPS_PER_OCTAVE * np.log2(fmax / fmin)) + 1) / STEPS_PER_OCTAVE)
-    cells = (_BAND.stop - _BAND.start) * _BIN_HZ / bandwidth  # independent values in one spectrum
-    total = np.maximum(whitened[:, _BAND].mean(axis=1), P.get("mint", 0.7)) * np.float32(cells)
-    excess = np.maximum(total - cells, 0)
-    unexplained = _least_residual(
-        np.ascontiguousarray(whitened.T),
-        total + P["eps"] * excess,
-        candidates / _BIN_HZ,
-        np.exp(P["price"] / cells),
-    )
-    # A burst of noise also stands above the floor, and any comb catches a part of it.
-    unvoiced = total + P["eps"] * excess - P["kappa"] * excess
-    scores = P["cells"] * np.log(unvoiced / unexplained).T
-    scores -= (P["thr"] + _quietness(along[:, _BAND].sum(axis=1)))[:, None]
-    return Salience(candidates, np.ascontiguousarray(scores, np.float32), 2 * noise / bandwidth)
+    residual = _least_residual(whitened, total, candidates / BIN_HZ, np.exp(_HARMONIC_PRICE / _CELLS))
+    scores = _SHARPNESS * np.log((total - _BURST_SHARE * excess) / residual)
+    prior = -_VOICING_PRICE - _QUIET_PRICE_PER_DB * np.maximum(0, _QUIET_DB - 10 * np.log10(energy / loudest))
+    scores += prior + _benefit_of_doubt(scores.max(axis=0) + prior, excess / _CELLS)
+    return Salience(candidates, np.ascontiguousarray(scores.T))
 
 
-def _spectrogram(signal: Array, window: Array) -> Array:
-    return power(np.fft.rfft(frames(signal, width=len(window), hop=HOP) * window, _FFT_SIZE))
+def _loudest_nearby(energy: Array) -> Array:
+    """The greatest energy of any frame, each counted less the further away it is."""
+    decay = np.arange(len(energy)) * (_FORGETTING_DB_PER_S * np.log(10) / 10 / FRAME_RATE)
+    logs = np.log(energy)
+    earlier = np.maximum.accumulate(logs + decay) - decay
+    later = np.maximum.accumulate((logs - decay)[::-1])[::-1] + decay
+    return np.exp(np.maximum(earlier, later)).astype(np.float32)
 
 
-def _noise_floor(along: Array, across: Array | None) -> Array:
-    """Mean noise power in each bin. It must not take a vowel held throughout for noise."""
-    share = 0.2
-    sample = (along if across is None else across)[:: 1 + len(along) // 400]
-    quiet = np.quantile(sample, share, axis=0) / -np.log(1 - share)  # noise power is exponential
-    neighbours = sliding_window_view(np.pad(quiet[_BAND], 12, "reflect"), 25)
-    floor = np.quantile(neighbours, 0.3 if across is None else 0.5, axis=1)
-    return (np.pad(floor, (_BAND.start, len(quiet) - _BAND.stop), "edge") + TINY).astype(np.float32)
+def _whiten(spectra: Spectra, loudest: Array) -> Array:
+    """The spectra along the axis in units of the noise, with Doppler blanked."""
+    floor = spectra.noise[:, None] + _DYNAMIC_RANGE * loudest
+    whitened = spectra.along / floor
+    if spectra.across is not None:
+        # Something passing by makes one sideband, which is as strong across the axis as along it.
+        whitened[(spectra.across > 3 * floor) & (spectra.across > 0.25 * spectra.along)] = 1
+    return whitened
 
 
-def _quietness(energy: Array) -> Array:
-    """A penalty for frames far below the loudest of the seconds around them."""
-    reach = 3 * FRAME_RATE
-    seconds = np.maximum.reduceat(energy, np.arange(0, len(energy), FRAME_RATE))
-    loudest = sliding_window_view(np.pad(seconds, reach // FRAME_RATE), 2 * reach // FRAME_RATE + 1).max(
-        axis=1
-    )
-    ratio = (energy + TINY) / (np.repeat(loudest, FRAME_RATE)[: len(energy)] + TINY)
-    return P["qslope"] * np.maximum(0, np.log(P["quiet"] ** 2 / ratio))
+def _benefit_of_doubt(best: Array, snr: Array) -> Array:
+    """A bonus near speech so faint that its weaker frames must be lost in the noise."""
+    sure = np.clip((best - _SURE_SCORE) / 4, 0, 1)
+    presence, log_snr = smooth(np.c_[sure, sure * np.log1p(snr)], 0.3 * FRAME_RATE).T
+    speech_snr = np.expm1(log_snr / (presence + 1e-3))
+    return _DOUBT_BONUS * presence / (presence + 0.06) / (1 + speech_snr / _FAINT_SNR)
 
 
 @njit(cache=True, fastmath=True, nogil=True)
 def _least_residual(whitened: Array, total: Array, candidates: Array, price: float) -> Array:
     """For each candidate (in bins) and frame, the power left by the best number of harmonics, priced."""
-    count = whitened.shape[1]
-    best = np.full((len(candidates), count), np.inf, np.float32)
+    bins, count = whitened.shape
+    best = np.empty((len(candidates), count), np.float32)
     left = np.empty(count, np.float32)
     for row, fundamental in enumerate(candidates):
-        left[:] = total
-        for order in range(1, _MAX_HARMONICS + 1):
+        least = best[row]
+        for frame in range(count):
+            left[frame], least[frame] = total[frame], np.float32(1e30)
+        for order in range(1, min(_MAX_HARMONICS, int((bins - 2) / fundamental)) + 1):
             position = order * fundamental
-            if position >= _BAND_STOP:
-                break
             below, above = whitened[int(position)], whitened[int(position) + 1]
             share, cost = np.float32(position % 1), np.float32(price**order)
             for frame in range(count):
                 left[frame] -= below[frame] + share * (above[frame] - below[frame])
-                best[row, frame] = min(
-                    best[row, frame], cost * max(left[frame], np.float32(0.02) * total[frame])
-                )
+                least[frame] = min(least[frame], cost * max(left[frame], np.float32(0.02) * total[frame]))
     return best
-
-
-_BAND_STOP = _BAND.stop

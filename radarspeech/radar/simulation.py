@@ -12,11 +12,11 @@ import numpy as np
 import soxr
 
 from radarspeech.errors import RadarSpeechError
+from radarspeech.radar.displacement import radians_per_metre
 from radarspeech.radar.throat import Kind, throat_vibration
 from radarspeech.signals import Array, Audio, Capture, PitchTrack
 from radarspeech.signals.waveforms import check_rate
 
-SPEED_OF_LIGHT = 299_792_458.0
 MAX_SAMPLES = 30_000_000
 
 _NOISE_BAND_HZ = 1000
@@ -82,7 +82,7 @@ class RadarScene:
     @property
     def radians_per_metre(self) -> float:
         """How far the echo's phase turns as the skin moves."""
-        return 4 * np.pi * self.carrier_hz / SPEED_OF_LIGHT
+        return radians_per_metre(self.carrier_hz)
 
 
 _LIMITS = {

@@ -1,11 +1,10 @@
 """F0 from a signal that arrives in blocks. Files and live input both go through it."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
 from radarspeech.errors import RadarSpeechError
-from radarspeech.radar import default_method
 from radarspeech.radar.decimation import HOP, Decimator
 from radarspeech.signals import FRAME_RATE, Array, PitchTrack
 from radarspeech.signals.waveforms import check_rate
@@ -16,7 +15,6 @@ LOWEST_F0 = 50
 HIGHEST_F0 = 800
 
 _HISTORY = 4 * FRAME_RATE  # frames kept from the past, to know the hum and the noise by
-_METHODS = {"default": default_method.analyse}
 
 
 class PitchTracker:
@@ -60,7 +58,11 @@ class PitchTracker:
             raise RadarSpeechError(
                 f"look_ahead is {look_ahead} s and step is {step} s; give 0.03 to 600 s and 0.01 to 600 s."
             )
-        self._rate, self._analyse, self._range = rate, _METHODS[method], {"fmin": fmin, "fmax": fmax}
+        if method == "paper":
+            from radarspeech.radar.paper_method import analyse
+        else:
+            from radarspeech.radar.default_method import analyse
+        self._rate, self._analyse, self._range = rate, analyse, {"fmin": fmin, "fmax": fmax}
         self._look_ahead, self._step = round(look_ahead * FRAME_RATE), round(step * FRAME_RATE)
         self._decimator = Decimator(rate)
         self._baseband: list[Array] = []  # from frame `_first` on
@@ -122,8 +124,8 @@ class PitchTracker:
 
 def check_settings(*, method: str, fmin: float, fmax: float) -> None:
     """Raise unless the tracker can work with these settings."""
-    if method not in _METHODS:
-        raise RadarSpeechError(f"method is {method!r}; choose from {', '.join(_METHODS)}.")
+    if method not in get_args(Method):
+        raise RadarSpeechError(f"method is {method!r}; choose from {', '.join(get_args(Method))}.")
     if not LOWEST_F0 <= fmin < fmax <= HIGHEST_F0:
         raise RadarSpeechError(
             f"fmin is {fmin:g} Hz and fmax is {fmax:g} Hz; give a rising range within {LOWEST_F0} to "

@@ -6,12 +6,13 @@ from numba import njit
 from radarspeech.radar.salience import STEPS_PER_OCTAVE, Salience
 from radarspeech.signals import Array
 
-P = dict(glide=12, switch=11)
+_OCTAVE_COST = 22.0  # of moving by an octave from one frame to the next, in the units of the scores
+_SWITCH_COST = 8.0  # of the voice starting or stopping
 
 
 def best_path(salience: Salience) -> tuple[Array, Array]:
     """Return F0 in hertz (NaN where unvoiced) and the score that supports it, each of shape (frames,)."""
-    states = _decode(salience.scores, np.float32(P["glide"] / STEPS_PER_OCTAVE), np.float32(P["switch"]))
+    states = _decode(salience.scores, np.float32(_OCTAVE_COST / STEPS_PER_OCTAVE), np.float32(_SWITCH_COST))
     voiced = states >= 0
     support = np.where(voiced, salience.scores[np.arange(len(states)), states], salience.scores.max(axis=1))
     return np.where(voiced, salience.candidates[states], np.nan), support

@@ -66,6 +66,10 @@ class Audio(_Waveform):
         if np.iscomplexobj(self.samples):
             raise RadarSpeechError("Audio is real; for I + jQ use Capture.")
 
+    def normalized(self, peak: float = 0.9) -> "Audio":
+        """Return the same sound with its largest sample at `peak`."""
+        return Audio(self.samples / (np.abs(self.samples).max() or 1) * peak, self.rate)
+
     def resampled(self, rate: float) -> "Audio":
         """Return the same sound at another rate."""
         return self if rate == self.rate else Audio(soxr.resample(self.samples, self.rate, rate), rate)

@@ -1,0 +1,22 @@
+"""Options of every command that reads a radar capture."""
+
+from typing import Annotated
+
+import typer
+
+_PANEL = "Reading the capture"
+
+Rate = Annotated[
+    float | None,
+    typer.Option(
+        "--rate", help="Samples per second of a CSV, text, .npy or .mat file.", rich_help_panel=_PANEL
+    ),
+]
+Channels = Annotated[
+    str | None,
+    typer.Option(
+        "--channels",
+        help="What each channel is, in turn: i, q, mic or skip, as in i,q,mic.",
+        rich_help_panel=_PANEL,
+    ),
+]

@@ -1,0 +1,52 @@
+"""``radarspeech diagnose``: what is wrong with a radar set-up, and what to do about it."""
+
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+import typer
+
+from radarspeech.cli import terminal
+from radarspeech.cli.capture_options import Channels, Rate
+from radarspeech.errors import RadarSpeechError
+from radarspeech.io.output import refuse_overwriting
+
+_HEADER = ["time_s", "displacement_m"]
+
+
+def diagnose(
+    capture: Annotated[Path, typer.Argument(help="A radar capture, best with speech and some pauses.")],
+    plot: Annotated[
+        Path | None, typer.Option(help="Draw the I/Q plot and the spectrogram in this PNG, SVG or PDF file.")
+    ] = None,
+    displacement: Annotated[
+        Path | None, typer.Option(help="Write the motion in metres to this new CSV file; DC-coupled only.")
+    ] = None,
+    carrier: Annotated[
+        float, typer.Option(help="The radar's frequency in hertz, for --displacement.")
+    ] = 24e9,
+    rate: Rate = None,
+    channels: Channels = None,
+) -> None:
+    """Check a capture for noise, hum, clipping, bad wiring, gating, dropouts and I/Q imbalance."""
+    from radarspeech.radar import diagnosis
+
+    refuse_overwriting([path for path in (plot, displacement) if path], [capture])
+    if displacement and (displacement.exists() or displacement.suffix.lower() != ".csv"):
+        raise RadarSpeechError(f"--displacement {displacement}: name a .csv file that does not exist yet.")
+    result = diagnosis.diagnose(capture, rate=rate, channels=channels)
+    terminal.say(str(result))
+    if plot:
+        from radarspeech.plots.figures import new_figure, save_figure
+        from radarspeech.plots.radar import plot_diagnosis
+
+        save_figure(plot, plot_diagnosis(result, figure=new_figure(width=12)))
+    if displacement:
+        from radarspeech.io.tables import write_table
+        from radarspeech.radar.displacement import measure_displacement
+
+        try:
+            motion = measure_displacement(result.capture, carrier_hz=carrier)
+        except RadarSpeechError as error:
+            raise RadarSpeechError(f"{capture}: {error}") from error
+        write_table(displacement, _HEADER, map(np.ndarray.tolist, np.c_[motion.times, motion.samples]))

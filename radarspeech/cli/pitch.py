@@ -1,0 +1,197 @@
+"""``radarspeech pitch``: F0 tracks of captures, and their errors against Praat."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import numpy as np
+import typer
+
+from radarspeech.cli.batch import Jobs, OutputFolder, process_each
+from radarspeech.cli.capture_options import Channels, Rate
+from radarspeech.errors import RadarSpeechError, require_file, warn
+from radarspeech.io.output import refuse_overwriting
+from radarspeech.signals import Audio, PitchTrack
+
+_DOUBTFUL_ALIGNMENT = 0.1
+
+
+def _praat_option(text: str) -> Any:
+    return typer.Option(help=text, rich_help_panel="Comparing with Praat")
+
+
+def pitch(
+    captures: Annotated[list[Path], typer.Argument(help="Radar captures.")],
+    output: OutputFolder = Path(),
+    method: Annotated[
+        Literal["default", "paper"], typer.Option(help="paper is the published tracker.")
+    ] = "default",
+    fmin: Annotated[float, typer.Option(help="Lowest F0 in hertz, for Praat too.")] = 60,
+    fmax: Annotated[float, typer.Option(help="Highest F0 in hertz, for Praat too.")] = 450,
+    plot: Annotated[bool, typer.Option("--plot", help="Also draw NAME.pitch.png.")] = False,
+    pitch_tier: Annotated[bool, typer.Option("--pitch-tier", help="Also write NAME.PitchTier.")] = False,
+    vibration: Annotated[bool, typer.Option("--vibration", help="Also write NAME.vibration.wav.")] = False,
+    reference: Annotated[
+        Path | None, _praat_option("A microphone recording, a video, or the capture if it has a mic channel.")
+    ] = None,
+    offset: Annotated[
+        float | None, _praat_option("Radar time at which the reference starts; by default it is found.")
+    ] = None,
+    praat: Annotated[bool, _praat_option("With no reference, run Praat on the demodulated radar.")] = False,
+    praat_method: Annotated[Literal["ac", "cc"], _praat_option("Auto- or cross-correlation.")] = "ac",
+    voicing_threshold: Annotated[float, _praat_option("As in Praat.")] = 0.45,
+    silence_threshold: Annotated[float, _praat_option("As in Praat.")] = 0.03,
+    octave_cost: Annotated[float, _praat_option("As in Praat.")] = 0.01,
+    octave_jump_cost: Annotated[float, _praat_option("As in Praat.")] = 0.35,
+    voiced_unvoiced_cost: Annotated[float, _praat_option("As in Praat.")] = 0.14,
+    rate: Rate = None,
+    channels: Channels = None,
+    jobs: Jobs = 1,
+) -> None:
+    """Track F0 in radar captures, and write NAME.csv for each."""
+    from radarspeech.radar.tracker import check_settings
+
+    check_settings(method=method, fmin=fmin, fmax=fmax)
+    if reference and (praat or len(captures) > 1):
+        raise RadarSpeechError(
+            "--reference goes with one capture, and without --praat; run the others apart."
+        )
+    if offset is not None and not (reference and np.isfinite(offset)):
+        raise RadarSpeechError("--offset is the seconds at which the --reference starts; give both.")
+    extras = {".pitch.png": plot, ".PitchTier": pitch_tier, ".vibration.wav": vibration}
+    job = _Job(
+        folder=output,
+        endings=(".csv", *(ending for ending, wanted in extras.items() if wanted)),
+        reading={"rate": rate, "channels": channels},
+        tracking={"method": method, "fmin": fmin, "fmax": fmax},
+        praat_settings={
+            "method": praat_method,
+            "fmin": fmin,
+            "fmax": fmax,
+            "voicing_threshold": voicing_threshold,
+            "silence_threshold": silence_threshold,
+            "octave_cost": octave_cost,
+            "octave_jump_cost": octave_jump_cost,
+            "voiced_unvoiced_cost": voiced_unvoiced_cost,
+        },
+        reference=reference and require_file(reference),
+        offset=offset,
+        praat_on_radar=praat,
+    )
+    outputs = [path for capture in captures for path in job.outputs(capture).values()]
+    refuse_overwriting(outputs, [*captures, *([reference] if reference else [])])
+    process_each(job.run, captures, label="Tracking F0", jobs=jobs)
+
+
+@dataclass(frozen=True)
+class _Job:
+    """What to do with each capture."""
+
+    folder: Path
+    endings: tuple[str, ...]
+    reading: dict[str, Any]
+    tracking: dict[str, Any]
+    praat_settings: dict[str, Any]
+    reference: Path | None
+    offset: float | None
+    praat_on_radar: bool
+
+    def outputs(self, path: Path) -> dict[str, Path]:
+        return {ending: self.folder / (path.stem + ending) for ending in self.endings}
+
+    def run(self, path: Path) -> str:
+        from radarspeech.io.capture import read_capture
+        from radarspeech.io.praat_files import write_pitch_tier
+        from radarspeech.io.tracks import write_track
+        from radarspeech.radar.demodulation import demodulate
+        from radarspeech.radar.pitch import track_pitch
+
+        outputs = self.outputs(path)
+        _refuse_other_table(outputs[".csv"])
+        track = track_pitch(path, **self.tracking, **self.reading)
+        write_track(outputs[".csv"], track)
+        if ".PitchTier" in outputs:
+            write_pitch_tier(outputs[".PitchTier"], track)
+        report = f"{path}: {_summary(track)} -> {', '.join(map(str, outputs.values()))}"
+
+        praat_track = None
+        if self.reference:
+            praat_track, comparison = self._against_reference(path, self.reference, track)
+            report += f"\n{comparison}"
+        if self.praat_on_radar or {".pitch.png", ".vibration.wav"} & set(outputs):
+            vibration = demodulate(read_capture(path, **self.reading))
+            if self.praat_on_radar:
+                praat_track = self._praat(vibration)
+                report += "\n" + _comparison("the demodulated radar", track, praat_track)
+            _write_views(outputs, vibration, track, praat_track)
+        return report
+
+    def _against_reference(self, path: Path, reference: Path, track: PitchTrack) -> tuple[PitchTrack, str]:
+        """Praat's track of the reference, on the radar's clock, and the errors against it."""
+        from radarspeech.io.audio import read_audio
+        from radarspeech.io.capture import read_capture
+        from radarspeech.pipeline.alignment import Alignment, align_pitch
+
+        offset = self.offset
+        if not reference.samefile(path):
+            microphone = read_audio(reference)
+        elif channel := read_capture(path, **self.reading).microphone:
+            microphone, offset = channel, offset or 0.0
+        else:
+            raise RadarSpeechError(f"{path} has no microphone channel; name it, as in --channels i,q,mic.")
+        heard = self._praat(microphone)
+        alignment = align_pitch(track, heard) if offset is None else Alignment(offset)
+        if alignment.confidence is not None and alignment.confidence < _DOUBTFUL_ALIGNMENT:
+            warn(
+                f"{reference} fits at several offsets, or at none; check that it is this take, or give --offset."
+            )
+        moved = replace(heard, times=alignment.offset + (1 + alignment.drift) * heard.times)
+        shared = moved.times[(moved.times >= track.times[0]) & (moved.times <= track.times[-1])]
+        if not len(shared):
+            raise RadarSpeechError(
+                f"At {alignment}, {reference} does not overlap the capture; check --offset."
+            )
+        moved = moved.at(shared)
+        return moved, _comparison(f"{reference}, {alignment}", track, moved)
+
+    def _praat(self, audio: Audio) -> PitchTrack:
+        from radarspeech.praat import praat_pitch
+
+        return praat_pitch(audio, **self.praat_settings)
+
+
+def _summary(track: PitchTrack) -> str:
+    if not track.voiced.any():
+        return "no voice found (radarspeech diagnose checks the set-up)"
+    return f"{100 * track.voiced.mean():.0f} % voiced, median F0 {np.nanmedian(track.f0):.0f} Hz"
+
+
+def _comparison(source: str, track: PitchTrack, praat_track: PitchTrack) -> str:
+    from radarspeech.metrics import compare_pitch
+
+    return f"Against Praat on {source}:\n{compare_pitch(track, praat_track)}"
+
+
+def _refuse_other_table(path: Path) -> None:
+    """A CSV file of that name may be a capture, which an earlier track's header tells apart."""
+    if path.is_file():
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            if not file.readline(100).startswith("time_s,f0_hz"):
+                raise RadarSpeechError(f"{path} exists and is no F0 track; choose another folder with -o.")
+
+
+def _write_views(
+    outputs: dict[str, Path], vibration: Audio, track: PitchTrack, praat_track: PitchTrack | None
+) -> None:
+    if ".vibration.wav" in outputs:
+        from radarspeech.io.audio import write_audio
+
+        # The vibration is a thousandth of full scale, and many players refuse a rate of 2 kHz.
+        write_audio(outputs[".vibration.wav"], vibration.resampled(8000).normalized())
+    if ".pitch.png" in outputs:
+        from radarspeech.plots.figures import new_figure, save_figure
+        from radarspeech.plots.radar import plot_pitch
+
+        figure = new_figure()
+        plot_pitch(track, reference=praat_track, vibration=vibration, ax=figure.add_subplot())
+        save_figure(outputs[".pitch.png"], figure)

@@ -1,0 +1,73 @@
+"""Short-time spectra of the demodulated signal, and the noise beneath them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from radarspeech.radar.decimation import HOP, RATE
+from radarspeech.radar.filters import TINY, frames, hann, lower_quantile
+from radarspeech.signals import Array
+
+_WINDOW = hann(128)  # 64 ms, which just parts the harmonics of 60 Hz
+_HALF = len(_WINDOW) // 2
+_FFT_SIZE = 256
+
+BIN_HZ = RATE / _FFT_SIZE
+BANDWIDTH_HZ = RATE * float(_WINDOW @ _WINDOW)
+"""The width of the noise that one bin takes in."""
+
+BAND = slice(round(45 / BIN_HZ), round(880 / BIN_HZ))
+"""The bins that the filters ahead leave whole."""
+
+_ANGLES = 2 * np.pi * np.outer(np.arange(BAND.stop + 1), np.arange(_HALF)) / _FFT_SIZE
+_COSINES, _SINES = (np.array([np.cos(_ANGLES), np.sin(_ANGLES)]) * _WINDOW[_HALF:]).astype(np.float32)
+_COSINES[:, 0] /= 2  # the centre sample is in both halves
+
+
+@dataclass(frozen=True, eq=False)
+class Spectra:
+    """Power in bins `BIN_HZ` apart, from 0 to the top of `BAND`.
+
+    Attributes
+    ----------
+    along, across : ndarray, shape (bins, frames)
+        Along the axis of the vibration, and across it. One channel has None across.
+    noise : ndarray, shape (bins,)
+        The mean power of the steady noise.
+    """
+
+    along: Array
+    across: Array | None
+    noise: Array
+
+    @classmethod
+    def of(cls, vibration: Array) -> "Spectra":
+        """Analyse the result of `follow_axis`, shape (n,), in frames 10 ms apart."""
+        along = _spectrogram(vibration.real)
+        if not np.iscomplexobj(vibration):
+            return cls(along, None, _noise_floor(along, rank=0.3))
+        # No voice lies across the axis, so the noise shows there even under a vowel held throughout.
+        across = _spectrogram(vibration.imag)
+        return cls(along, across, _noise_floor(across, rank=0.5))
+
+    @property
+    def noise_density(self) -> Array:
+        """The noise in power per hertz, shape (bins,)."""
+        return 2 * self.noise / BANDWIDTH_HZ
+
+
+def _spectrogram(signal: Array) -> Array:
+    # At this size two matrix products, on the even and the odd part of each frame, beat an FFT.
+    windows = frames(signal.astype(np.float32), width=len(_WINDOW), hop=HOP)
+    later, earlier = windows[:, _HALF:], windows[:, _HALF:0:-1]
+    return (_COSINES @ (later + earlier).T) ** 2 + (_SINES @ (later - earlier).T) ** 2
+
+
+def _noise_floor(spectra: Array, *, rank: float) -> Array:
+    """Each bin's quietest frames, and then the bin of that `rank` among its neighbours, to pass over lines."""
+    share = 0.2
+    quiet = lower_quantile(spectra[BAND, :: 1 + spectra.shape[1] // 400].T, share)
+    neighbours = sliding_window_view(np.pad(quiet, 12, "reflect"), 25).T
+    floor = lower_quantile(neighbours, rank) / -np.log(1 - share)  # the power of noise is exponential
+    return (np.pad(floor, (BAND.start, 1), "edge") + TINY).astype(np.float32)
