@@ -15,6 +15,10 @@ ALIGNER = FilterStack(
 )
 """From the `contrast` of a `FACE` patch to the step that would align it, and the log odds of a face."""
 
+# Log odds.
+A_FACE = 0.5
+SURELY_A_FACE = 4
+
 
 def assess(patches: list[Array]) -> tuple[Array, Array]:
     """Return the step that each grey `FACE` patch is off by, shape (n, 4), and its log odds of a face."""

@@ -7,22 +7,20 @@ from itertools import cycle
 import cv2
 import numpy as np
 
-from radarspeech.lips.alignment import FACE, align, assess
+from radarspeech.lips.alignment import A_FACE, FACE, SURELY_A_FACE, align, assess
 from radarspeech.lips.geometry import Closeup, Pose, Sighting
+from radarspeech.lips.identity import Snapshot
 from radarspeech.lips.search import SEARCHES, Search, grid_poses, search_like
 from radarspeech.lips.template import Template
 from radarspeech.signals.fields import Array
 
 # Correlations with the template.
 _UNCHANGED = 0.8
-_SAME_PERSON = 0.8
 _STILL_THERE = 0.6
-# Log odds of a face.
-_SURELY_A_FACE = 4
-_A_FACE = 0.5
-_GRID_DOUBT = 2  # no cascade vouches for what the grid offers, which is the best of hundreds of tries
 
-_NEAR = 2  # mouth widths from where the speaker was last seen, within which any face is taken to be theirs
+# Log odds taken off what the grid offers: no cascade vouches for it, and it is the best of hundreds of tries.
+_GRID_DOUBT = 2
+_SNAPSHOT_INTERVAL = 0.5  # seconds
 
 
 class HeadFollower:
@@ -32,6 +30,7 @@ class HeadFollower:
         self._template: Template | None = None
         self._pose = Pose(0, 1)
         self._sure = False
+        self._snapshot: Snapshot | None = None
         self._last_seen = 0.0
         self._next_search: float | None = None
         self._searches = cycle(SEARCHES)
@@ -41,10 +40,13 @@ class HeadFollower:
         sighting = self._follow(picture, self._template) if self._template else None
         # What was only likely to be a face may be a pattern on the wall, so the search goes on.
         if not (sighting and self._sure) and (searches := self._searches_due(time)):
-            sighting = self._search(picture, searches, _SURELY_A_FACE if sighting else _A_FACE) or sighting
+            sighting = self._search(picture, searches, SURELY_A_FACE if sighting else A_FACE) or sighting
         if sighting:
             self._pose = sighting.pose
-            self._last_seen = time if self._sure else self._last_seen
+        if sighting and self._sure:
+            self._last_seen = time
+            if self._snapshot is None or time - self._snapshot.time >= _SNAPSHOT_INTERVAL:
+                self._snapshot = Snapshot(picture, sighting, time=time)
         return sighting
 
     def offset(self, sightings: list[Sighting]) -> Array:
@@ -63,7 +65,7 @@ class HeadFollower:
         # The head has turned or the light has changed, unless the face has gone.
         followed = Sighting(closeup, pose) if match >= _STILL_THERE else None
         odds, aligned = align(picture, pose if followed else self._pose)
-        if odds < (_A_FACE if followed else _SURELY_A_FACE):
+        if odds < (A_FACE if followed else SURELY_A_FACE):
             return followed
         # Keeping the followed pose where the two agree keeps the aligner's jitter out of the crops.
         if followed and np.linalg.norm(pose.change_to(aligned.pose).as_step()) < 0.1:
@@ -86,7 +88,7 @@ class HeadFollower:
         def rank(face: tuple[float, Sighting]) -> tuple[float, float]:
             """Among sure faces size decides, and between those of about one size, nearness to the middle."""
             odds, (_, pose) = face
-            return min(odds, _SURELY_A_FACE), abs(pose.axis) * (
+            return min(odds, SURELY_A_FACE), abs(pose.axis) * (
                 2 - abs(pose.origin.real / grey.shape[1] - 0.5)
             )
 
@@ -97,7 +99,7 @@ class HeadFollower:
                 odds -= _GRID_DOUBT if search is grid_poses else 0
                 if odds >= least_odds and self._may_be_speaker(sighting):
                     faces.append((odds, sighting))
-            if any(odds >= _SURELY_A_FACE for odds, _ in faces):
+            if any(odds >= SURELY_A_FACE for odds, _ in faces):
                 break
         if not faces:
             return None
@@ -105,11 +107,9 @@ class HeadFollower:
         return self._adopt(sighting, odds)
 
     def _may_be_speaker(self, sighting: Sighting) -> bool:
-        if not (self._template and self._sure) or abs(self._pose.change_to(sighting.pose).origin) < _NEAR:
-            return True
-        return self._template.follow(*sighting)[1] >= _SAME_PERSON
+        return self._snapshot is None or self._snapshot.may_be_speaker(sighting, last_pose=self._pose)
 
     def _adopt(self, sighting: Sighting, odds: float) -> Sighting:
         self._template = Template(*sighting)
-        self._sure |= odds >= _SURELY_A_FACE
+        self._sure |= odds >= SURELY_A_FACE
         return sighting

@@ -60,6 +60,7 @@ def grid_poses(grey: Array) -> list[Pose]:
     poses = [
         Pose(complex(x, y), unit)
         for unit in min(rows, columns) * np.array([0.085, 0.125, 0.18, 0.26])
+        if unit > _CELL / 4
         for x in np.arange(unit, columns - 0.5 * unit, 0.8 * unit)
         for y in np.arange(1.5 * unit, rows, 0.8 * unit)
     ]

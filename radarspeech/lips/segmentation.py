@@ -28,7 +28,7 @@ SEGMENTER = FilterStack(
 )
 """From the cues to corrections of the score, for two by two pixels of `MASK` at each place."""
 
-LEAST_CONFIDENCE = 0.2
+LEAST_CONFIDENCE = 0.4
 """Below this, a patch is taken to show no mouth."""
 
 # Redness, brightness and warmth, from the logarithms of red, green and blue.

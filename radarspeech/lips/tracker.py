@@ -141,9 +141,10 @@ class LipTracker:
 
         if self._method == "paper":
             lips = np.array([threshold_lips(patch) for patch in patches])
+            found = lips[:, 4] > 0
         else:
             lips = fit_ovals(self._segmenter.masks(evened))
-        found = lips[:, 4] >= LEAST_CONFIDENCE
+            found = lips[:, 4] >= LEAST_CONFIDENCE
         self._frames.append(frames[found])
         self._rows.append(_in_pixels(lips, poses)[found])
         if self._crops is not None:
