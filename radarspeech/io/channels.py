@@ -61,13 +61,15 @@ def infer_wiring(head: Array, rate: float, names: Sequence[str] = ()) -> Wiring:
 
 
 def _check_pair(head: Array, rate: float, i: int, q: int, *, microphone: int | None) -> Wiring:
-    spread = {index: float(np.std(head[index, :: 1 + head.shape[1] // 20_000])) for index in (i, q)}
+    sample = head[:, :: 1 + head.shape[1] // 20_000].astype(float)
+    spread = sample.std(axis=1)
     for live, other in ((i, q), (q, i)):
         if spread[other] < 0.003 * spread[live]:
             fault = f"channel {other + 1} is dead, so one channel is used, which fades as the body moves"
             return Wiring(live, None, microphone, f"{fault}; check the cable, and use a stereo line input.")
     # Vibration makes I and Q highly correlated, so only a difference near the converter's noise counts.
-    if spread[i] and np.std(head[i, ::7] - head[q, ::7]) < 0.003 * spread[i]:
+    alike = 0 < 0.7 * spread[i] < spread[q] < 1.4 * spread[i]
+    if alike and np.std(sample[i] / spread[i] - sample[q] / spread[q]) < 0.003:
         fault = "both channels hold the same signal, so one is used, which fades as the body moves"
         return Wiring(
             i, None, microphone, f"{fault}; the input is probably mono, so use a stereo line input."
@@ -75,7 +77,9 @@ def _check_pair(head: Array, rate: float, i: int, q: int, *, microphone: int | N
     traits = {index: _traits(head[index], rate) for index in (i, q)}
     for radar, other in ((i, q), (q, i)):
         (motion, bursts), (other_motion, other_bursts) = traits[radar], traits[other]
-        if (motion > 0.6 and other_motion < 0.03 and other_bursts > 2) or (bursts < 2 and other_bursts > 50):
+        if (motion > 0.6 and other_motion < 0.03 and other_bursts > 2) or (
+            bursts < 2 and other_motion < 0.3 and other_bursts > 50
+        ):
             stated = ",".join({i: "i", q: "q"}.get(index, "skip") for index in range(len(head)))
             fault = (
                 f"channel {other + 1} sounds like a microphone, so only channel {radar + 1} is used as radar"

@@ -82,8 +82,8 @@ def _read_text(path: Path) -> tuple[Array, list[str]]:
     skipped = len(rows[0][1]) - len(rows[0][1].lstrip(delimiter)) if delimiter else 0
 
     def parse(chosen: list[tuple[int, str]]) -> Array:
-        texts = (line if delimiter == "," else line.replace(",", ".") for _, line in chosen)
-        return np.loadtxt(texts, delimiter=delimiter, quotechar='"', usecols=range(skipped, width), ndmin=2)
+        texts = (line.replace('"', "").replace(",", "," if delimiter == "," else ".") for _, line in chosen)
+        return np.loadtxt(texts, delimiter=delimiter, usecols=range(skipped, width), ndmin=2)
 
     try:
         table = parse(rows)
@@ -94,13 +94,17 @@ def _read_text(path: Path) -> tuple[Array, list[str]]:
         ) from error
     header = lines[start - 1][1].strip(",;|\t").split(delimiter) if start else []
     # "Q (V)" and "time_s" are known by their first word.
-    return table, [re.split(r"[\W_]+", name.strip(' "').lower())[0] for name in header]
+    return table.T, [re.split(r"[\W_]+", name.strip(' "').lower())[0] for name in header]
 
 
 def _first_row(lines: list[str]) -> int | None:
     """Where the samples start, below any title and header."""
     numeric = [bool(_ROW.fullmatch(line[:2000].lstrip(",;|\t"))) for line in lines]
-    return next((index for index in range(len(lines)) if all(numeric[index : index + 2])), None)
+    start = next((index for index in range(len(lines)) if all(numeric[index : index + 2])), None)
+    # A line that starts with a number is no header, but a damaged row to be reported.
+    while start and re.match(rf'"?{_NUMBER}"?[,;|\t]', lines[start - 1]):
+        start -= 1
+    return start
 
 
 def _delimiter(path: Path, head: str) -> str | None:

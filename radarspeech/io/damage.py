@@ -68,7 +68,7 @@ class Damage:
         seconds = gaps[gaps >= shortest] / self.rate
         self.dropouts += int((seconds <= _LONGEST_DROPOUT_S).sum())
         self.gates += int((seconds > _LONGEST_DROPOUT_S).sum())
-        self._still = len(block) - 1 - moving[-1]
+        self._still = len(block) - 1 - int(moving[-1])
 
 
 def _clipped_share(channel: Array) -> float:

@@ -40,6 +40,8 @@ class Decimator:
         if self._held is None:
             # Without the offset, single precision is enough even for raw converter counts.
             self._origin = block[:1].astype(np.result_type(block, np.float32))
+        elif np.iscomplexobj(block) != np.iscomplexobj(self._origin):
+            raise RadarSpeechError("The blocks change between real and complex; keep to one or the other.")
         block = block - self._origin
         channels = np.array([block.real, block.imag] if np.iscomplexobj(block) else [block], np.float32)
         if self._held is None:

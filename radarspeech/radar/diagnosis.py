@@ -113,7 +113,7 @@ def diagnose(
     faults |= _signal_faults(snr_db, hum_db, hum.other_hz)
     if abs(gain_db or 0) > _GAIN_IMBALANCE_DB or abs(skew_deg or 0) > _PHASE_IMBALANCE_DEG:
         faults["imbalance"] = (
-            f"Q is off by {gain_db:+.1f} dB and {skew_deg:+.0f} degrees, so the level of the voice varies as the "
+            f"Q is off by {gain_db:+.1f} dB and {skew_deg:+.0f} degrees, so the voice's level varies as the "
             "body moves; match the gains and the filters of the two channels. F0 is not affected."
         )
     mains_hz = hum.mains_hz if hum_db is not None else None

@@ -17,7 +17,7 @@ _MIN_ARC = np.pi
 
 @dataclass(frozen=True)
 class Ellipse:
-    """The path of ``I = radius * cos(phase)`` and ``Q = radius * gain * sin(phase + skew)`` about a centre."""
+    """``I = radius * cos(phase)`` and ``Q = radius * gain * sin(phase + skew)``, about a centre."""
 
     centre: complex
     radius: float
@@ -53,9 +53,9 @@ def measure_displacement(capture: Capture, *, carrier_hz: float = 24e9) -> Audio
     ellipse = fit_ellipse(baseband)
     if ellipse is None:
         raise RadarSpeechError(
-            "I and Q do not trace half an ellipse, so an arctangent would be wrong. If the input is AC-coupled, "
-            "as a sound card is, use the demodulated vibration; if it is DC-coupled, have the target move by "
-            f"{1000 * _MIN_ARC / radians_per_metre(carrier_hz):.1f} mm or more."
+            "I and Q do not trace half an ellipse, so an arctangent would be wrong. If the input is "
+            "AC-coupled, as a sound card is, use the demodulated vibration; if it is DC-coupled, have the "
+            f"target move by {1000 * _MIN_ARC / radians_per_metre(carrier_hz):.1f} mm or more."
         )
     phase = np.unwrap(np.angle(ellipse.to_circle(baseband.astype(complex))))
     return Audio((phase - phase.mean()) / radians_per_metre(carrier_hz), RATE)

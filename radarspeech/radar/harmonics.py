@@ -19,10 +19,10 @@ _MODES = 4
 _ORDERS = np.arange(1, _MODES + 1, dtype=np.float32)
 _READINGS = 2  # of the envelopes, in each frame
 _READING_RATE = _READINGS * RATE / HOP
-_HALF_WIDTH_HZ = 25.0  # where a mode's gain is one half
 _CENTROID_S = 0.009
-_TRACK_SMOOTHING = 3.5  # frames; the modes find what this takes out of the coarse track
-_SWEEPS = (1, 2)  # over the modes, before each centroid step
+_TRACK_SMOOTHING = 3.0  # frames; the modes find what this takes out of the coarse track
+# Before each centroid step: the hertz from its centre at which a mode's gain is halved, and the sweeps.
+_ROUNDS = ((25.0, 1), (30.0, 2))
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,14 +44,14 @@ class Harmonics:
     noise: Array
 
     def level(self, voiced: Array) -> Array:
-        """The RMS of the modes less their noise. Outside the `voiced` frames they must stand well above it."""
+        """The RMS of the modes less their noise, which they must far exceed outside the `voiced` frames."""
         powers = smooth(power(self.envelopes) / 2, 1.0)[::_READINGS]
         doubt = self.noise * np.where(voiced, 1.5, 4.5)[:, None] * np.minimum(_ORDERS, 2)
         trust = np.maximum(1 - (doubt / (powers + TINY)) ** 2, 0)
         return np.sqrt((trust * np.maximum(powers - self.noise, 0)).sum(axis=1))
 
     def are_unrelated(self, start: int, stop: int) -> bool:
-        """Whether, in these frames, the overtones stand out of the noise and yet drift against the fundamental.
+        """Whether the overtones in these frames stand out of the noise, yet drift against the fundamental.
 
         A voice's harmonics keep their phases. The echoes of a walker's trunk and limbs do not.
         """
@@ -72,9 +72,9 @@ def follow_harmonics(vibration: Array, coarse: Array, noise_density: Array) -> H
     padded = np.zeros(len(coarse) * HOP, np.float32)
     padded[: len(vibration)] = vibration
     bins = (np.outer(f0, _ORDERS) / BIN_HZ).astype(int)
-    noise = noise_density.take(bins, mode="clip") * np.float32(np.pi / 2 * _HALF_WIDTH_HZ)
-    pole = np.float32(np.exp(-2 * np.pi * _HALF_WIDTH_HZ / RATE))
-    for sweeps in _SWEEPS:
+    for half_width, sweeps in _ROUNDS:
+        noise = noise_density.take(bins, mode="clip") * np.float32(np.pi / 2 * half_width)
+        pole = np.float32(np.exp(-2 * np.pi * half_width / RATE))
         envelopes = _envelopes(padded, f0, pole, sweeps)[:, :: HOP // _READINGS].T.copy()
         f0 = f0 + _centroid_shift(envelopes, noise)
     return Harmonics(f0, envelopes, noise)

@@ -32,15 +32,15 @@ class Hum:
 
     Attributes
     ----------
-    mains_hz : float
-        The mains frequency that fits best, which means nothing if there is no hum.
+    mains_hz : float or None
+        The frequency of the mains, if it is a noticeable part of the whole.
     other_hz : tuple of float
         Steady lines that are no harmonic of it.
     samples : ndarray, shape (n,)
         The waveform of them all.
     """
 
-    mains_hz: float
+    mains_hz: float | None
     other_hz: tuple[float, ...]
     samples: Array
 
@@ -48,7 +48,7 @@ class Hum:
 def find_hum(band: Array) -> Hum:
     """Fit 50 or 60 Hz hum and other steady lines to a real or complex voice band, shape (n,)."""
     if len(band) < 3 * _WIDTH:
-        return Hum(50.0, (), np.zeros_like(band))
+        return Hum(None, (), np.zeros_like(band))
     banks = {hz: _lines(band, hz * np.arange(1, _TOP_HZ // hz + 1), _PERIODS * RATE / hz) for hz in (50, 60)}
     (_, offset), mains = max((_best_offset(lines), hz) for hz, lines in banks.items())
     floor = float(np.median(lower_quantile(power(banks[mains]).sum(axis=0), 0.3)))
@@ -56,15 +56,16 @@ def find_hum(band: Array) -> Hum:
     samples = _waveform(band, mains, phase, amplitudes)
     mains_hz = mains + (phase[-1] - phase[0]) * _PER_SECOND / (2 * np.pi * (len(phase) - 1))
 
-    others = []
+    mains_size, others = samples.std(), []
     for hertz in _persistent_peaks(band - samples):
         phase, amplitudes = _fit(
             _lines(band - samples, np.array([hertz]), _WIDTH), floor, offset=0, mains=False
         )
-        if amplitudes.any():
-            samples += _waveform(band, hertz, phase, amplitudes)
-            others.append(hertz)
-    return Hum(float(mains_hz), tuple(others), samples)
+        if not amplitudes.any():
+            break  # it is a held vowel, and the weaker peaks are its harmonics
+        samples += _waveform(band, hertz, phase, amplitudes)
+        others.append(hertz)
+    return Hum(float(mains_hz) if mains_size > 0.3 * samples.std() else None, tuple(others), samples)
 
 
 def _lines(band: Array, hertz: Array, span: float) -> Array:
@@ -77,7 +78,7 @@ def _lines(band: Array, hertz: Array, span: float) -> Array:
 
 
 def _best_offset(lines: Array) -> tuple[float, float]:
-    """How well the harmonics keep their phase, at the offset from the rated frequency that is best for that."""
+    """How well the harmonics keep their phase, and at what offset in hertz from the rated frequency."""
     unit = lines * (1 / np.sqrt(power(lines).sum(axis=0) + TINY))
     lags = np.array([lag for lag in (2, 3, 5, 8) if lag < lines.shape[1]])
     turns = np.array([(unit[:, lag:] * unit[:, :-lag].conj()).sum(axis=0).mean(axis=0) for lag in lags])
@@ -92,7 +93,7 @@ def _orders(lines: Array) -> Array:
 
 
 def _persistent_peaks(band: Array) -> list[float]:
-    """Frequencies that stand out of the spectrum even in the quietest frames."""
+    """Frequencies that stand out of the spectrum even in the quietest frames, strongest first."""
     width = 200
     if len(band) < RATE:
         return []

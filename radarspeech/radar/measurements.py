@@ -35,7 +35,7 @@ def count_jumps(capture: Capture) -> int:
     pieces = bends[: len(bends) // width * width].reshape(-1, width)
     if not len(pieces):
         return 0
-    return int(np.sum(pieces.max(axis=1) > 15 * np.maximum(pieces.mean(axis=1), bends.mean())))
+    return int(np.sum(pieces.max(axis=1) > 8 * np.maximum(pieces.mean(axis=1), bends.mean())))
 
 
 def covariance_of_turns(baseband: Array) -> Array | None:

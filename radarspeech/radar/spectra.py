@@ -65,7 +65,7 @@ def _spectrogram(signal: Array) -> Array:
 
 
 def _noise_floor(spectra: Array, *, rank: float) -> Array:
-    """Each bin's quietest frames, and then the bin of that `rank` among its neighbours, to pass over lines."""
+    """Each bin's quietest frames, then the bin of that `rank` among its neighbours, to pass over lines."""
     share = 0.2
     quiet = lower_quantile(spectra[BAND, :: 1 + spectra.shape[1] // 400].T, share)
     neighbours = sliding_window_view(np.pad(quiet, 12, "reflect"), 25).T

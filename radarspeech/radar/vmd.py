@@ -126,9 +126,7 @@ def _check_signal(samples: Array) -> None:
     if not np.isfinite(samples).all():
         raise RadarSpeechError("The signal holds NaN or infinite samples; replace or cut them.")
     if samples.min() == samples.max():
-        raise RadarSpeechError(
-            f"The signal is constant, at {samples[0]:g}, so it has no modes; check its source."
-        )
+        raise RadarSpeechError(f"The signal is constant, at {samples[0]:g}, so it has no modes; check it.")
 
 
 def _start_centres(start: str | ArrayLike, n_modes: int, rate: float) -> Array:

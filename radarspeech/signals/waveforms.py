@@ -17,7 +17,8 @@ def check_rate(rate: float, *, name: str) -> None:
     """Raise unless `rate`, of the signal or file called `name`, is one that the package works at."""
     if not MIN_RATE <= rate <= MAX_RATE:
         raise RadarSpeechError(
-            f"{name} has a rate of {rate:g} Hz; it must be at least {MIN_RATE} Hz and at most {MAX_RATE // 10**6} MHz."
+            f"{name} has a rate of {rate:g} Hz; "
+            f"it must be at least {MIN_RATE} Hz and at most {MAX_RATE // 10**6} MHz."
         )
 
 

@@ -1,0 +1,70 @@
+from fractions import Fraction
+
+import av
+import numpy as np
+import pytest
+import soundfile
+
+import radarspeech as rs
+
+
+def film(path, *, picture_start, sound_start=None):
+    """Two seconds of video, with a click at 1 s on the container's clock."""
+    with av.open(str(path), "w") as file:
+        video = file.add_stream("mpeg4", rate=25, width=32, height=32)
+        if sound_start is not None:
+            sound = file.add_stream("pcm_s16le", rate=8000, layout="mono")
+            samples = np.zeros((1, 12000), np.int16)
+            samples[0, round((1 - sound_start) * 8000)] = 20000
+            frame = av.AudioFrame.from_ndarray(samples, format="s16", layout="mono")
+            frame.rate, frame.time_base, frame.pts = 8000, Fraction(1, 8000), round(sound_start * 8000)
+            file.mux(sound.encode(frame) + sound.encode())
+        for number in range(round(25 * picture_start), 50):
+            picture = av.VideoFrame.from_ndarray(np.zeros((32, 32, 3), np.uint8))
+            picture.pts = number
+            file.mux(video.encode(picture))
+        file.mux(video.encode())
+    return path
+
+
+@pytest.mark.parametrize(("picture_start", "sound_start"), [(0, 0), (0.4, 0), (0, 0.3), (0.2, 0.6)])
+def test_sample_0_is_the_first_frame_of_a_video(tmp_path, picture_start, sound_start):
+    sound = rs.read_audio(film(tmp_path / "a.mkv", picture_start=picture_start, sound_start=sound_start))
+    assert sound.times[sound.samples.argmax()] == pytest.approx(1 - picture_start, abs=0.001)
+
+
+def test_a_silent_film_is_named(tmp_path):
+    with pytest.raises(rs.RadarSpeechError, match=r"a\.mkv has no sound track"):
+        rs.read_audio(film(tmp_path / "a.mkv", picture_start=0))
+
+
+def test_channels_are_mixed(tmp_path):
+    soundfile.write(tmp_path / "a.flac", np.tile([0.5, -0.25], (900, 1)), 16000)
+    sound = rs.read_audio(tmp_path / "a.flac")
+    assert (sound.rate, sound.samples.tolist()) == (16000, [0.125] * 900)
+
+
+@pytest.mark.parametrize(("samples", "message"), [([], "no samples"), ([0, np.nan], "NaN")])
+def test_unusable_samples_are_named(tmp_path, samples, message):
+    soundfile.write(tmp_path / "a.wav", np.array(samples), 8000, subtype="FLOAT")
+    with pytest.raises(rs.RadarSpeechError, match=rf"a\.wav holds {message}"):
+        rs.read_audio(tmp_path / "a.wav")
+
+
+def test_written_sound_opens_elsewhere(tmp_path):
+    rs.write_audio(tmp_path / "a.wav", rs.Audio(np.sin(np.arange(999)), 22050))
+    samples, rate = soundfile.read(tmp_path / "a.wav")
+    assert rate == 22050
+    np.testing.assert_allclose(samples, np.sin(np.arange(999)), atol=1e-4)
+
+
+def test_loud_sound_is_turned_down_and_never_clipped(tmp_path):
+    with pytest.warns(rs.RadarSpeechWarning, match="turned down"):
+        rs.write_audio(tmp_path / "a.wav", rs.Audio(np.array([4, -2, 1.0]), 8000))
+    np.testing.assert_allclose(soundfile.read(tmp_path / "a.wav")[0], [1, -0.5, 0.25], atol=1e-4)
+
+
+def test_only_wav_is_written(tmp_path):
+    with pytest.raises(rs.RadarSpeechError, match=r"end the name in \.wav"):
+        rs.write_audio(tmp_path / "a.mp3", rs.Audio(np.zeros(9), 8000))
+    assert not list(tmp_path.iterdir())
