@@ -51,7 +51,7 @@ def portraits(clip: Path, labels: Array) -> list[Portrait]:
     pictures = [frame.picture for frame in read_frames(clip)]
     widths, heights = labels[:, 0], labels[:, 1] - _GENEROSITY * labels[:, 0]
     centers = labels[:, 2] + 1j * labels[:, 3]
-    # The labels hold nothing of the head: its size comes from the face box and the mouth, its roll from symmetry.
+    # The head has no labels: its size comes from the face box and the mouth, its roll from symmetry.
     greys = [cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) for picture in pictures[::8]]
     box_unit = np.median([abs(pose.axis) for grey in greys for pose in cascade_poses(grey, smallest=0.25)])
     pose = Pose(centers[0], box_unit**0.6 * np.median(widths) ** 0.4)

@@ -54,6 +54,9 @@ def read_frames(path: str | Path) -> Iterator[Frame]:
             if not container.streams.video:
                 raise RadarSpeechError(f"{path} holds no picture; give the camera's video file.")
             stream = container.streams.video[0]
+            stream.thread_count = (
+                1  # with threads on slices, H.264 does not report the frames that it patched
+            )
             _check_limits(path, (container.duration or 0) / av.time_base, stream.width, stream.height)
             yield from _upright_frames(path, container, stream)
     except av.FFmpegError as error:

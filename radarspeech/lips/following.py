@@ -51,7 +51,8 @@ class HeadFollower:
 
     def offset(self, sightings: list[Sighting]) -> Array:
         """Return the step by which the poses of these sightings are off, on average."""
-        return assess([closeup.cut_grey(FACE, pose) for closeup, pose in sightings])[0].mean(axis=0)
+        steps, odds = assess([closeup.cut_grey(FACE, pose) for closeup, pose in sightings])
+        return np.average(steps, axis=0, weights=odds.clip(0.01, SURELY_A_FACE))
 
     def _follow(self, picture: Array, template: Template) -> Sighting | None:
         closeup = Closeup(picture, self._pose)
@@ -66,7 +67,7 @@ class HeadFollower:
         followed = Sighting(closeup, pose) if match >= _STILL_THERE else None
         odds, aligned = align(picture, pose if followed else self._pose)
         if odds < (A_FACE if followed else SURELY_A_FACE):
-            return followed
+            return None
         # Keeping the followed pose where the two agree keeps the aligner's jitter out of the crops.
         if followed and np.linalg.norm(pose.change_to(aligned.pose).as_step()) < 0.1:
             return self._adopt(followed, odds)

@@ -9,7 +9,7 @@ import numpy as np
 
 from radarspeech.lips.filters import FilterStack, Layer
 from radarspeech.lips.geometry import Window
-from radarspeech.lips.steadying import MOUTH, Drift
+from radarspeech.lips.steadying import MOUTH, Drift, divide_channels
 from radarspeech.lips.threshold import REDNESS
 from radarspeech.signals.fields import Array
 
@@ -28,9 +28,6 @@ SEGMENTER = FilterStack(
 )
 """From the cues to corrections of the score, for two by two pixels of `MASK` at each place."""
 
-LEAST_CONFIDENCE = 0.4
-"""Below this, a patch is taken to show no mouth."""
-
 # Redness, brightness and warmth, from the logarithms of red, green and blue.
 _CUES = np.array([REDNESS, [0.3, 0.6, 0.1], [1, 0, -1]], np.float32).T
 _LEAST_SPREAD = np.array([0.03, 0.03, 0.1], np.float32)  # so that a grey picture's noise stays small
@@ -48,7 +45,7 @@ class Segmenter:
         cues = (np.log(evened + 0.15) - np.float32(np.log(1.15))).reshape(-1, 3) @ _CUES
         cues = cues.reshape(evened.shape)
         spread = np.hypot(cues[_AROUND_THE_MOUTH].reshape(-1, 3).std(axis=0), _LEAST_SPREAD)
-        return cues / self._spread.update(spread, len(cues))[:, None, None]
+        return divide_channels(cues, self._spread.update(spread, len(cues)))
 
     def masks(self, evened: Array) -> Array:
         """Return how likely each pixel of `MASK` is to be within the outer lips, shape (n, rows, columns)."""
@@ -77,3 +74,8 @@ def fit_ovals(masks: Array) -> Array:
         kept = masks * (radius < 1.8)
     overlap = 2 * (masks * (radius < 1)).sum(axis=1) / (masks.sum(axis=1) + (radius < 1).sum(axis=1))
     return np.column_stack([width, height, middle_x, middle_y, overlap])
+
+
+def shows_mouth(confidence: Array) -> Array:
+    """Return which patches of a batch have a fair confidence, and one not far below this clip's usual."""
+    return confidence >= max(0.4, 0.7 * np.median(confidence))

@@ -46,10 +46,15 @@ class Light:
     def even(self, patches: Array) -> Array:
         """Return `MOUTH` patches, shape (n, rows, columns, 3), as float32 in which skin is about 1."""
         evened = patches.astype(np.float32) + 4  # keeps a channel that is all but black from amplifying noise
-        evened /= np.einsum("nrcb->nb", evened[_NOSE_AND_CHEEKS])[:, None, None]
+        evened = divide_channels(evened, evened[_NOSE_AND_CHEEKS].sum(axis=1).sum(axis=1))
         shading = cv2.GaussianBlur(evened.mean(axis=0), (0, 0), _SHADING_SCALE)
         evened /= self._shading.update(shading, len(patches))
         return evened
+
+
+def divide_channels(patches: Array, divisors: Array) -> Array:
+    """Divide patches (n, rows, columns, 3) by divisors (n, 3), which NumPy does faster a row at a time."""
+    return patches / np.repeat(divisors[:, None, None], patches.shape[2], axis=2)
 
 
 def crops_of(evened: Array) -> Array:

@@ -47,7 +47,8 @@ class Template:
 
 def _detail(grey: Array) -> Array:
     """Contrast against the neighbourhood, which a change of lamp leaves nearly as it is."""
-    return cv2.GaussianBlur(grey, (3, 3), 0) / (cv2.blur(grey, (9, 9)) + 4) - 1
+    around = cv2.blur(grey, (9, 9))
+    return (cv2.GaussianBlur(grey, (3, 3), 0) - around) / (around + 4)
 
 
 def _weighted(detail: Array) -> Array:

@@ -10,7 +10,7 @@ from radarspeech.io.video import read_frames
 from radarspeech.lips.following import HeadFollower
 from radarspeech.lips.geometry import Pose, Sighting
 from radarspeech.lips.region import FixedRegion, Region
-from radarspeech.lips.segmentation import LEAST_CONFIDENCE, Segmenter, fit_ovals
+from radarspeech.lips.segmentation import Segmenter, fit_ovals, shows_mouth
 from radarspeech.lips.steadying import CROP_SHAPE, MOUTH, Drift, Light, crops_of
 from radarspeech.lips.threshold import threshold_lips
 from radarspeech.signals import LipTrack
@@ -144,7 +144,7 @@ class LipTracker:
             found = lips[:, 4] > 0
         else:
             lips = fit_ovals(self._segmenter.masks(evened))
-            found = lips[:, 4] >= LEAST_CONFIDENCE
+            found = shows_mouth(lips[:, 4])
         self._frames.append(frames[found])
         self._rows.append(_in_pixels(lips, poses)[found])
         if self._crops is not None:

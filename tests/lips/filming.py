@@ -18,7 +18,7 @@ def speaking(frames=25, *, resting_width=40, **look):
 def encode(
     path, pictures, *, times=None, codec=None, rotation=0, mirrored=False, container_options=None, **settings
 ):
-    """Write a video without the package's writer. `rotation` is in degrees anticlockwise, applied on display."""
+    """Write a video without the package's writer. Players turn it by `rotation` degrees anticlockwise."""
     codec = codec or ("libvpx" if path.suffix == ".webm" else "libx264")
     options = {
         "libx264": {"crf": "16", "preset": "ultrafast"},
