@@ -2,10 +2,11 @@
 
 import sys
 import warnings
+from collections.abc import Callable
 
 import typer
 
-from radarspeech.cli import terminal
+from radarspeech.cli import demo, diagnose, evaluate, lips, pitch, recover, simulate, speak, terminal, train
 from radarspeech.errors import RadarSpeechError
 
 app = typer.Typer(
@@ -14,6 +15,16 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+
+COMMANDS: dict[str, list[Callable[..., None]]] = {
+    "Recovering speech": [demo.demo, train.train, recover.recover],
+    "One stage at a time": [pitch.pitch, lips.lips, speak.resynthesize, speak.synthesize, simulate.simulate],
+    "Setting up": [diagnose.diagnose],
+    "Scoring": [evaluate.evaluate, evaluate.paper_experiment],
+}
+for panel, functions in COMMANDS.items():
+    for function in functions:
+        app.command(rich_help_panel=panel)(function)
 
 
 def main() -> None:

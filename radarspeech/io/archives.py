@@ -1,8 +1,10 @@
-"""Versioned ``.npz`` files of nested dictionaries of arrays and plain values. They hold no pickle."""
+"""Versioned ``.npz`` files of dataclasses that hold arrays and plain values. They hold no pickle."""
 
 import json
 import zipfile
 import zlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
@@ -10,48 +12,86 @@ import numpy as np
 
 from radarspeech.errors import RadarSpeechError, require_file
 from radarspeech.io.output import atomic_path
+from radarspeech.signals import Array
 
 MAX_BYTES = 4_000_000_000
-
-Tree = dict[str, Any]
-
-
-def write_archive(path: str | Path, tree: Tree, *, kind: str, version: int) -> None:
-    """Write `tree` at exactly `path`: each array as a member, and the rest as JSON that refers to them."""
-    arrays: dict[str, Any] = {}
-
-    def set_aside(value: Any) -> Any:
-        if isinstance(value, np.generic):
-            return value.item()
-        arrays[name := f"array{len(arrays)}"] = value
-        return {"array": name}
-
-    header = json.dumps({"kind": kind, "version": version, "content": tree}, default=set_aside)
-    with atomic_path(path) as scratch, scratch.open("wb") as file:
-        np.savez(file, header=np.frombuffer(header.encode(), np.uint8), **arrays)
+_DAMAGE = (
+    ValueError,
+    LookupError,
+    TypeError,
+    EOFError,
+    OSError,
+    RuntimeError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
 
 
-def read_archive(path: str | Path, *, kind: str, version: int) -> Tree:
-    """Read what `write_archive` wrote, refusing another kind of file or a later version."""
-    path = require_file(path)
-    try:
-        with np.load(path, allow_pickle=False) as archive:
-            too_large = sum(member.file_size for member in archive.zip.infolist()) > MAX_BYTES
-            header = (
-                {}
-                if too_large
-                else json.loads(
-                    archive["header"].tobytes(),
-                    object_hook=lambda node: archive[node["array"]] if set(node) == {"array"} else node,
-                )
-            )
-        found_kind, newer, content = header["kind"], header["version"] > version, header["content"]
-    except (ValueError, KeyError, TypeError, EOFError, OSError, zipfile.BadZipFile, zlib.error) as error:
-        raise RadarSpeechError(
-            f"{path} is damaged, or is not a {kind}; restore it or make it again."
-        ) from error
-    if found_kind != kind:
-        raise RadarSpeechError(f"{path} is a {found_kind}; name a {kind} instead.")
-    if newer:
+@dataclass(frozen=True)
+class Format:
+    """A kind of file: its name in messages, its version, and the only classes that it may hold."""
+
+    kind: str
+    version: int
+    classes: Iterable[type]
+
+    def write(self, path: str | Path, content: object) -> None:
+        """Write `content` at exactly `path`."""
+        header, arrays = self.pack(content)
+        members: dict[str, Any] = {"header": np.frombuffer(header.encode(), np.uint8), **arrays}
+        with atomic_path(path) as scratch, scratch.open("wb") as file:
+            np.savez(file, **members)
+
+    def read(self, path: str | Path) -> Any:
+        """Read what `write` wrote, refusing another kind of file or a later version."""
+        path = require_file(path)
+        try:
+            with zipfile.ZipFile(path) as archive:
+                if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+                    raise ValueError("too large")
+            with np.load(path, allow_pickle=False) as members:
+                arrays = dict(members)
+            header = arrays.pop("header").tobytes()
+        except _DAMAGE as error:
+            raise self.damaged(path) from error
+        return self.unpack(path, header, arrays)
+
+    def pack(self, content: object) -> tuple[str, dict[str, Array]]:
+        """Split `content` into its arrays and JSON text that refers to them."""
+        arrays: dict[str, Array] = {}
+
+        def describe(value: Any) -> Any:
+            if isinstance(value, np.generic):
+                return value.item()
+            if isinstance(value, np.ndarray):
+                arrays[name := f"array{len(arrays)}"] = value
+                return {"@array": name}
+            if type(value) not in self.classes:
+                raise RadarSpeechError(f"A {self.kind} file cannot hold a {type(value).__name__}.")
+            return {"@class": type(value).__name__} | {f.name: getattr(value, f.name) for f in fields(value)}
+
+        header = {"kind": self.kind, "version": self.version, "content": content}
+        return json.dumps(header, default=describe), arrays
+
+    def unpack(self, path: Path, header: str | bytes, arrays: Mapping[str, Array]) -> Any:
+        """Undo `pack`. `path` is for messages."""
+        classes = {cls.__name__: cls for cls in self.classes}
+
+        def build(node: dict[str, Any]) -> Any:
+            if "@array" in node:
+                return arrays[node["@array"]]
+            return classes[node.pop("@class")](**node) if "@class" in node else node
+
+        try:
+            label = json.loads(header)
+            if label["kind"] == self.kind and label["version"] <= self.version:
+                return json.loads(header, object_hook=build)["content"]
+        except _DAMAGE as error:
+            raise self.damaged(path) from error
+        if label["kind"] != self.kind:
+            raise RadarSpeechError(f"{path} is a {label['kind']} file; name a {self.kind} instead.")
         raise RadarSpeechError(f"{path} was written by a newer radarspeech; upgrade to read it.")
-    return content
+
+    def damaged(self, path: Path) -> RadarSpeechError:
+        """Return the error for a file that cannot be read."""
+        return RadarSpeechError(f"{path} is damaged, or is not a {self.kind}; restore it or make it again.")

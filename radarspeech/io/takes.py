@@ -8,11 +8,9 @@ from math import isfinite, isnan
 from pathlib import Path
 
 from radarspeech.errors import RadarSpeechError, warn
-from radarspeech.io.output import atomic_path
+from radarspeech.io.output import SOUND_SUFFIXES, VIDEO_SUFFIXES, atomic_path
 from radarspeech.io.tables import read_table
 
-VIDEO_SUFFIXES = {".mp4", ".mov", ".webm", ".mkv", ".avi", ".m4v", ".mpg", ".mpeg", ".mts", ".wmv"}
-SOUND_SUFFIXES = {".wav", ".flac", ".aif", ".aiff", ".caf", ".w64", ".ogg", ".opus", ".mp3", ".m4a"}
 ARRAY_SUFFIXES = {".csv", ".txt", ".npy", ".mat"}
 NOTES_VERSION = 1
 
@@ -36,6 +34,8 @@ class Take:
         The stretch of the video, in seconds, to train on or to score.
     rate, channels : optional
         For `read_capture`.
+    region : optional
+        For `track_lips`.
     """
 
     name: str
@@ -49,6 +49,7 @@ class Take:
     end: float = float("inf")
     rate: float | None = None
     channels: str | None = None
+    region: tuple[float, float, float, float] | None = None
 
     @property
     def files(self) -> list[Path]:

@@ -24,7 +24,7 @@ LIPS: Layout = {
     "center": ["center_x_px", "center_y_px"],
     "confidence": ["confidence"],
 }
-TWO_DIMENSIONAL = {"center", "frequencies", "bandwidths", "frication", "glottis"}
+TWO_DIMENSIONAL = {"center", "frequencies", "bandwidths", "frication", "glottis", "nasal"}
 
 
 def write_track(path: str | Path, track: PitchTrack | LipTrack | FormantTrack) -> None:
@@ -67,6 +67,7 @@ def _formant_layout(n_formants: int) -> Layout:
         "aspiration": ["aspiration"],
         "frication": [f"frication_{hz}" for hz in FRICATION_HZ],
         "glottis": ["glottis_hz", "glottis_bandwidth_hz"],
+        "nasal": ["nasal_pole_hz", "nasal_pole_bandwidth_hz", "nasal_zero_hz", "nasal_zero_bandwidth_hz"],
     }
 
 

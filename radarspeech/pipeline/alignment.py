@@ -31,12 +31,20 @@ class Alignment:
     drift: float = 0.0
     confidence: float | None = None
 
+    def radar_time(self, times: Array) -> Array:
+        """Convert times from the other clock to the radar's."""
+        return self.offset + (1 + self.drift) * times
+
+    def other_time(self, times: Array) -> Array:
+        """Convert times from the radar's clock to the other."""
+        return (times - self.offset) / (1 + self.drift)
+
     def apply(self, pitch: PitchTrack, *, duration: float | None = None) -> PitchTrack:
         """Put a radar track on the other clock, from 0 to `duration` (by default, to the track's end)."""
         if duration is None:
-            duration = max(pitch.times[-1] - self.offset, 0) / (1 + self.drift)
+            duration = max(self.other_time(pitch.times)[-1], 0)
         times = frame_times(duration)
-        moved = pitch.at(self.offset + (1 + self.drift) * times)
+        moved = pitch.at(self.radar_time(times))
         return PitchTrack(times, moved.f0, moved.level, moved.confidence)
 
     def __str__(self) -> str:
@@ -60,7 +68,7 @@ def align_cues(radar: Array, other: Array, *, max_offset: float = MAX_OFFSET) ->
     starts = np.arange(0, len(other), STRETCH_FRAMES)
     middles = (starts + np.minimum(starts + STRETCH_FRAMES, len(other))) / 2
     slip = int(MAX_DRIFT * len(other))  # frames that drift can add by the end
-    curves = np.array([_correlate(radar, other, start, reach + slip) for start in starts])
+    curves = np.array([_correlate(radar, other, int(start), reach + slip) for start in starts])
 
     # Drift moves each stretch's peak a little further, so the curves are summed along slanted lines.
     def along(drift: float) -> Array:
@@ -70,6 +78,8 @@ def align_cues(radar: Array, other: Array, *, max_offset: float = MAX_OFFSET) ->
     drifts = sorted(np.arange(-slip, slip + 1) / len(other), key=abs)
     drift = max(drifts, key=lambda drift: along(drift).max())
     match = along(drift) / (np.linalg.norm(radar) * np.linalg.norm(other) or 1)
+    if not match.any():
+        return Alignment(0.0, confidence=0.0)
     best = int(match.argmax())
     return Alignment((best + _vertex(match, best) - reach) / FRAME_RATE, float(drift), _margin(match, best))
 

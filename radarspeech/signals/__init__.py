@@ -4,6 +4,7 @@ Each is frozen, checked once, and carries its own rate or times. Units are secon
 NaN means unvoiced or not found. `dataclasses.replace` makes an edited copy.
 """
 
+from radarspeech.signals.examples import Example
 from radarspeech.signals.fields import FRAME_RATE, Array, frame_times, interpolate
 from radarspeech.signals.formants import FormantTrack
 from radarspeech.signals.lips import LipTrack
@@ -15,6 +16,7 @@ __all__ = [
     "Array",
     "Audio",
     "Capture",
+    "Example",
     "FormantTrack",
     "LipTrack",
     "PitchTrack",

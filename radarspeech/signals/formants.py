@@ -33,6 +33,8 @@ class FormantTrack:
         Level of noise through each parallel resonator, at `FRICATION_HZ`.
     glottis : ndarray, shape (n, 2)
         Frequency and bandwidth of the resonator that shapes the source: the quality of the voice.
+    nasal : ndarray, shape (n, 4)
+        Frequency and bandwidth of the nasal resonator, then of the antiresonator. When equal, they cancel.
     """
 
     times: Array
@@ -42,6 +44,7 @@ class FormantTrack:
     aspiration: Array
     frication: Array
     glottis: Array
+    nasal: Array
 
     def __init__(
         self,
@@ -52,6 +55,7 @@ class FormantTrack:
         aspiration: ArrayLike = 0,
         frication: ArrayLike = 0,
         glottis: ArrayLike = (0, 200),
+        nasal: ArrayLike = (270, 150, 270, 150),
     ) -> None:
         times = checked_times(times)
         n = len(times)
@@ -64,11 +68,14 @@ class FormantTrack:
             "aspiration": per_frame("aspiration", aspiration, (n,)),
             "frication": per_frame("frication", frication, (n, len(FRICATION_HZ))),
             "glottis": per_frame("glottis", glottis, (n, 2)),
+            "nasal": per_frame("nasal", nasal, (n, 4)),
         }
         for name, values in fields.items():
             if (values < 0).any():
                 raise RadarSpeechError(f"{name} holds {values.min():g}; it cannot be negative.")
-        if (fields["bandwidths"] == 0).any() or (fields["glottis"][:, 1] == 0).any():
+        if not all(
+            b.all() for b in (fields["bandwidths"], fields["glottis"][:, 1], fields["nasal"][:, 1::2])
+        ):
             raise RadarSpeechError("A bandwidth of 0 Hz would ring for ever; try 100.")
         freeze(self, times=times, **fields)
 

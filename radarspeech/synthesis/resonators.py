@@ -7,6 +7,8 @@ from radarspeech.signals import Array
 
 RATE = 16_000
 
+kernel = numba.njit(cache=True, fastmath=True, error_model="numpy")
+
 
 def feedback(frequencies: Array, bandwidths: Array) -> tuple[Array, Array]:
     """Return a1 and a2 for poles at the given frequencies and bandwidths, in hertz."""
@@ -19,7 +21,7 @@ def difference_power(hz: Array) -> Array:
     return 4 * np.sin(np.pi * hz / RATE) ** 2
 
 
-@numba.njit(cache=True, fastmath=True, error_model="numpy")
+@kernel
 def cascade_power(a1: Array, a2: Array, hz: Array) -> Array:
     """Power gain at `hz` of each row of resonators in series: (rows, resonators) to (rows, len(hz))."""
     cosine, double_cosine = np.cos(2 * np.pi * hz / RATE), np.cos(4 * np.pi * hz / RATE)
@@ -32,7 +34,26 @@ def cascade_power(a1: Array, a2: Array, hz: Array) -> Array:
     return 1 / loss
 
 
-@numba.njit(cache=True, fastmath=True, error_model="numpy")
+@kernel
+def glide(rows: Array, hop: int, length: int) -> Array:
+    """Draw straight lines through values that are `hop` samples apart."""
+    output = np.empty(length)
+    for row in range(-(-length // hop)):
+        slope = (rows[row + 1] - rows[row]) / hop
+        for n in range(min(hop, length - row * hop)):
+            output[row * hop + n] = rows[row] + n * slope
+    return output
+
+
+def run_antiresonator(source: Array, a1: Array, a2: Array, hop: int) -> Array:
+    """Apply the inverse of a resonator, with coefficients that glide as in `run_cascade`."""
+    output = source.copy()
+    output[1:] -= glide(a1, hop, len(source))[1:] * source[:-1]
+    output[2:] -= glide(a2, hop, len(source))[2:] * source[:-2]
+    return output
+
+
+@kernel
 def run_cascade(source: Array, a1: Array, a2: Array, hop: int) -> Array:
     """Filter through resonators in series, each with unit gain at DC.
 
@@ -53,7 +74,7 @@ def run_cascade(source: Array, a1: Array, a2: Array, hop: int) -> Array:
     return output
 
 
-@numba.njit(cache=True, fastmath=True, error_model="numpy")
+@kernel
 def run_parallel(noise: Array, a1: Array, a2: Array, gains: Array, hop: int) -> Array:
     """Sum fixed resonators side by side, with `gains` that glide from row to row as in `run_cascade`.
 

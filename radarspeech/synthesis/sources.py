@@ -1,25 +1,24 @@
 """What excites the resonators. Both sources have a flat spectrum and unit power."""
 
-import numba
+from functools import cache
+
 import numpy as np
 
 from radarspeech.signals import Array
-from radarspeech.synthesis.resonators import RATE
+from radarspeech.synthesis.resonators import RATE, kernel
 
 TOP_HZ = 0.49 * RATE
 
 
-@numba.njit(cache=True, fastmath=True, error_model="numpy")
-def pulses(f0: Array, hop: int, length: int) -> Array:
+@kernel
+def pulses(f0: Array) -> Array:
     """A pulse train made only of the harmonics below the Nyquist frequency, so that it cannot alias.
 
-    ``f0[r]`` holds at sample ``r * hop``.
+    `f0` has a value for each sample.
     """
-    output = np.empty(length)
+    output = np.empty(len(f0))
     phase = 0.0
-    for n in range(length):
-        row, share = n // hop, (n % hop) / hop
-        hz = f0[row] + share * (f0[row + 1] - f0[row])
+    for n, hz in enumerate(f0):
         phase += 2 * np.pi * hz / RATE
         if phase > np.pi:
             phase -= 2 * np.pi
@@ -32,10 +31,23 @@ def pulses(f0: Array, hop: int, length: int) -> Array:
     return output
 
 
-def noise(length: int, rng: np.random.Generator, *, block: int = 160) -> Array:
-    """White noise whose spectrum is exactly flat in every block.
+def noise(length: int, rng: np.random.Generator) -> Array:
+    """White noise whose spectrum is nearly flat in every short window.
 
     Gaussian noise wavers by several decibels within a narrow band, which blurs short consonants.
     """
-    phases = rng.random((-(-length // block), block // 2 + 1), dtype=np.float32) * np.float32(2 * np.pi)
-    return np.fft.irfft(np.cos(phases) + 1j * np.sin(phases), norm="ortho").ravel()[:length].astype(float)
+    loop = _steady_loop()
+    return np.resize(np.roll(loop, rng.integers(len(loop))), length)
+
+
+@cache
+def _steady_loop(length: int = 1 << 15, rounds: int = 12) -> Array:
+    loop = np.random.default_rng(0).normal(size=length)
+    for size in (256, 512) * rounds:
+        window = np.sin(np.pi * (np.arange(size) + 0.5) / size)
+        rebuilt = np.zeros(length)
+        for shift in (0, size // 2):
+            spectra = np.fft.rfft(np.roll(loop, shift).reshape(-1, size) * window)
+            rebuilt += np.roll((np.fft.irfft(spectra / np.abs(spectra)) * window).ravel(), -shift)
+        loop = rebuilt
+    return loop / loop.std()

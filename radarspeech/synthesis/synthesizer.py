@@ -1,8 +1,8 @@
-"""The synthesizer: two branches of second-order resonators.
+"""The synthesizer: two branches of second-order resonators::
 
-pulses + aspiration -> lip radiation -> glottis -> F1 -> F2 -> ... --+
-                                                                     +-> speech
-frication ----------> six resonators side by side, each with a gain -+
+pulses + aspiration -> radiation -> nasal pair -> glottis -> F1 -> F2 ... --+
+                                                                            +-> speech
+frication ----------> six resonators side by side, each with a gain --------+
 """
 
 import numpy as np
@@ -16,6 +16,8 @@ from radarspeech.synthesis.resonators import (
     cascade_power,
     difference_power,
     feedback,
+    glide,
+    run_antiresonator,
     run_cascade,
     run_parallel,
 )
@@ -75,18 +77,22 @@ def frication_spectra(hz: Array) -> Array:
 
 
 def cascade_gain(a1: Array, a2: Array) -> Array:
-    """RMS that white noise of unit power has after radiation and each row of resonators."""
+    """RMS that white noise of unit power has after radiation and the cascade, for each row of coefficients.
+
+    The last column is the antiresonator.
+    """
     radiation = difference_power(_WHOLE_BAND) / len(_WHOLE_BAND)
-    parts = (slice(start, start + ROWS_AT_ONCE) for start in range(0, len(a1), ROWS_AT_ONCE))
-    return np.sqrt(np.concatenate([cascade_power(a1[i], a2[i], _WHOLE_BAND) @ radiation for i in parts]))
+    power = np.empty(len(a1))
+    for start in range(0, len(a1), ROWS_AT_ONCE):
+        rows = slice(start, start + ROWS_AT_ONCE)
+        poles, zero = (cascade_power(a1[rows, k], a2[rows, k], _WHOLE_BAND) for k in np.s_[:-1, -1:])
+        power[rows] = (poles / zero) @ radiation
+    return np.sqrt(power)
 
 
 def _cascade_branch(
     pitch: PitchTrack, formants: FormantTrack, length: int, rng: np.random.Generator
 ) -> Array:
-    def each_sample(rows: Array) -> Array:
-        return np.interp(np.arange(length), np.arange(len(rows)) * HOP, rows)
-
     # The source keeps unit power and loudness is applied last, so that ringing does not smear it.
     voice = formants.voice * pitch.voiced
     level = np.hypot(voice, formants.aspiration)
@@ -94,16 +100,17 @@ def _cascade_branch(
     source = np.zeros(length)
     if pitch.voiced.any():
         f0 = np.interp(pitch.times, pitch.times[pitch.voiced], pitch.f0[pitch.voiced])
-        source += each_sample(np.cos(breath)) * sources.pulses(f0, HOP, length)
+        source += glide(np.cos(breath), HOP, length) * sources.pulses(glide(f0, HOP, length))
     if breath.any():
-        source += each_sample(np.sin(breath)) * sources.noise(length, rng)
+        source += glide(np.sin(breath), HOP, length) * sources.noise(length, rng)
 
     a1, a2 = feedback(
-        np.column_stack([formants.glottis[:, 0], formants.frequencies]),
-        np.column_stack([formants.glottis[:, 1], formants.bandwidths]),
+        np.column_stack([formants.glottis[:, 0], formants.frequencies, formants.nasal[:, ::2]]),
+        np.column_stack([formants.glottis[:, 1], formants.bandwidths, formants.nasal[:, 1::2]]),
     )
-    gain = cascade_gain(a1, a2) * np.prod(1 - a1 - a2, axis=1)
-    return run_cascade(np.diff(source, prepend=0), a1, a2, HOP) * each_sample(level / gain)
+    source = run_antiresonator(np.diff(source, prepend=0), a1[:, -1], a2[:, -1], HOP)
+    gain = cascade_gain(a1, a2) * np.prod((1 - a1 - a2)[:, :-1], axis=1)
+    return run_cascade(source, a1[:, :-1], a2[:, :-1], HOP) * glide(level / gain, HOP, length)
 
 
 def _parallel_power(hz: Array) -> Array:

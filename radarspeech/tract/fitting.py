@@ -3,29 +3,41 @@
 Each frame is a damped Gauss-Newton fit of the synthesizer's own spectrum to the envelope, in decibels on
 the mel scale. Weak pulls toward a neutral tract and toward the frame before keep the formants in order.
 A frame's parameters are the resonators' frequencies, then their log bandwidths, then the log power of
-the cascade and of each parallel resonator. Resonator 0 is the glottis.
+the cascade and of each parallel resonator. Pulls and damping are in units of `SPREAD`.
 """
 
-import numba
 import numpy as np
 
 from radarspeech.signals import Array, FormantTrack, PitchTrack
 from radarspeech.signals.formants import FRICATION_HZ
-from radarspeech.synthesis.resonators import RATE, difference_power, feedback
+from radarspeech.synthesis.resonators import RATE, difference_power, feedback, kernel
 from radarspeech.synthesis.synthesizer import cascade_gain, frication_spectra
 from radarspeech.tract.envelope import ENVELOPE_HZ
 
-NEUTRAL_HZ = np.array([130.0, 500, 1500, 2500, 3400, 4300, 5400, 6700])
-NEUTRAL_BANDWIDTHS = np.array([200.0, 120, 160, 220, 300, 400, 700, 900])
-POLES = len(NEUTRAL_HZ)
-GAIN = 2 * POLES
+# Neutral frequency, how far it usually moves, its lowest and highest; neutral bandwidth.
+RESONATORS = np.array(
+    [
+        (130, 100, 0, 400, 200),  # glottis
+        (500, 150, 220, 1300, 120),  # F1
+        (1500, 400, 500, 3500, 160),
+        (2500, 400, 1200, 7900, 220),
+        (3400, 400, 1200, 7900, 300),
+        (4300, 500, 1200, 7900, 400),
+        (5400, 600, 1200, 7900, 700),
+        (6700, 700, 1200, 7900, 900),
+        (250, 40, 150, 450, 150),  # nasal pole
+        (280, 100, 100, 1200, 200),  # nasal zero
+    ],
+    dtype=float,
+)
+COUNT = len(RESONATORS)
+GAIN = 2 * COUNT
 SIZE = GAIN + 1 + len(FRICATION_HZ)
 
-NEUTRAL = np.r_[NEUTRAL_HZ, np.log(NEUTRAL_BANDWIDTHS), np.zeros(SIZE - GAIN)]
-LOWEST = np.r_[0, np.full(POLES - 1, 150), np.full(POLES, np.log(40)), np.full(SIZE - GAIN, -60)]
-HIGHEST = np.r_[400, np.full(POLES - 1, 7900), np.full(POLES, np.log(4000)), np.full(SIZE - GAIN, 20)]
-# How far each parameter usually moves; pulls and damping are in these units.
-SPREAD = np.r_[100, 200, 400, 400, 400, 500, 600, 700, np.full(POLES, 0.7), 10, np.full(SIZE - GAIN - 1, 3)]
+NEUTRAL = np.r_[RESONATORS[:, 0], np.log(RESONATORS[:, 4]), np.zeros(SIZE - GAIN)]
+SPREAD = np.r_[RESONATORS[:, 1], np.full(COUNT, 0.7), 10, np.full(len(FRICATION_HZ), 3)]
+LOWEST = np.r_[RESONATORS[:, 2], np.full(COUNT, np.log(40)), np.full(SIZE - GAIN, -60)]
+HIGHEST = np.r_[RESONATORS[:, 3], np.full(COUNT, np.log(4000)), np.full(SIZE - GAIN, 20)]
 NEUTRAL_PULL, CONTINUITY_PULL = 0.3, 0.1
 PULL = NEUTRAL_PULL + CONTINUITY_PULL
 STEPS = 8
@@ -40,10 +52,10 @@ def fit_formants(envelope: Array, pitch: PitchTrack) -> FormantTrack:
     may_hiss = ~pitch.voiced[:, None] | (np.array(FRICATION_HZ) > VOICED_FRICATION_FROM_HZ)
     fitted = _fit_frames(envelope.astype(float), may_hiss, frication_spectra(ENVELOPE_HZ))
 
-    frequencies, bandwidths = fitted[:, :POLES], np.exp(fitted[:, POLES:GAIN])
+    frequencies, bandwidths = fitted[:, :COUNT], np.exp(fitted[:, COUNT:GAIN])
     levels = np.exp(fitted[:, GAIN:] / 2)
     cascade_level = levels[:, 0] * cascade_gain(*feedback(frequencies, bandwidths))
-    order = 1 + np.argsort(frequencies[:, 1:], axis=1)
+    order = 1 + np.argsort(frequencies[:, 1:-2], axis=1)
     return FormantTrack(
         pitch.times,
         np.take_along_axis(frequencies, order, 1),
@@ -52,15 +64,15 @@ def fit_formants(envelope: Array, pitch: PitchTrack) -> FormantTrack:
         aspiration=cascade_level * np.where(pitch.voiced, BREATHINESS, 1),
         frication=levels[:, 1:] * may_hiss,
         glottis=np.column_stack([frequencies[:, 0], bandwidths[:, 0]]),
+        nasal=np.column_stack([frequencies[:, -2], bandwidths[:, -2], frequencies[:, -1], bandwidths[:, -1]]),
     )
 
 
 _COSINE, _SINE = np.cos(2 * np.pi * ENVELOPE_HZ / RATE), np.sin(2 * np.pi * ENVELOPE_HZ / RATE)
 _RADIATION = difference_power(ENVELOPE_HZ)
-_kernel = numba.njit(cache=True, fastmath=True, error_model="numpy")
 
 
-@_kernel
+@kernel
 def _fit_frames(envelope: Array, may_hiss: Array, hiss: Array) -> Array:
     fitted = np.empty((len(envelope), SIZE))
     slopes, log_hiss = np.empty((SIZE, envelope.shape[1])), np.log(hiss)
@@ -78,7 +90,7 @@ def _fit_frames(envelope: Array, may_hiss: Array, hiss: Array) -> Array:
     return fitted
 
 
-@_kernel
+@kernel
 def _descend(start: Array, anchor: Array, target: Array, hiss: Array) -> Array:
     slopes = np.empty((SIZE, len(target)))
     best, trial, lowest_cost, damping = start, start, 1e30, 1.0
@@ -100,22 +112,23 @@ def _descend(start: Array, anchor: Array, target: Array, hiss: Array) -> Array:
     return best
 
 
-@_kernel
+@kernel
 def _spectrum(parameters: Array, hiss: Array, slopes: Array) -> Array:
     """Return the synthesizer's log spectrum, and fill `slopes` with its derivative by each parameter."""
     cascade = _RADIATION * np.exp(parameters[GAIN])
-    for k in range(POLES):
-        angle, decay = 2 * np.pi * parameters[k] / RATE, np.pi * np.exp(parameters[POLES + k]) / RATE
+    for k in range(COUNT):
+        angle, decay = 2 * np.pi * parameters[k] / RATE, np.pi * np.exp(parameters[COUNT + k]) / RATE
         radius, cosine, sine = np.exp(-decay), np.cos(angle), np.sin(angle)
+        sign = -1 if k == COUNT - 1 else 1
         for i in range(len(cascade)):
             # Squared distances from the unit circle to the pole and to its conjugate.
             near = 1 + radius**2 - 2 * radius * (_COSINE[i] * cosine + _SINE[i] * sine)
             far = 1 + radius**2 - 2 * radius * (_COSINE[i] * cosine - _SINE[i] * sine)
             both = 1 / (near * far)
-            cascade[i] *= both
+            cascade[i] *= both if sign > 0 else near * far
             turn = _SINE[i] * cosine * (far - near) - _COSINE[i] * sine * (far + near)
-            slopes[k, i] = 4 * np.pi / RATE * radius * turn * both
-            slopes[POLES + k, i] = decay * (2 - (1 - radius**2) * (near + far) * both)
+            slopes[k, i] = sign * 4 * np.pi / RATE * radius * turn * both
+            slopes[COUNT + k, i] = sign * decay * (2 - (1 - radius**2) * (near + far) * both)
     total = cascade.copy()
     for band in range(len(hiss)):
         slopes[GAIN + 1 + band] = np.exp(parameters[GAIN + 1 + band]) * hiss[band]

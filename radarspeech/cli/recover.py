@@ -1,0 +1,84 @@
+"""``radarspeech recover``: speech from radar and silent video."""
+
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from radarspeech.cli.batch import Jobs, OutputFolder, process_each
+from radarspeech.cli.capture_options import Channels, Rate
+from radarspeech.cli.take_options import (
+    Model,
+    Offset,
+    Region,
+    Speaker,
+    chosen_takes,
+    recordings,
+    with_settings,
+)
+from radarspeech.errors import RadarSpeechError, require_file
+from radarspeech.io.output import SOUND_SUFFIXES, refuse_overwriting, refuse_recordings
+from radarspeech.io.takes import Take
+
+if TYPE_CHECKING:
+    from radarspeech.tract.speaker import SpeakerModel
+
+_SPEECH = ".wav"
+_TRACKS = {".pitch.csv": "pitch", ".lips.csv": "lips", ".formants.csv": "formants"}
+
+
+def recover(
+    source: Annotated[Path, typer.Argument(help="A folder of takes, a manifest, or one radar capture.")],
+    model: Model,
+    video: Annotated[Path | None, typer.Argument(help="The video that goes with one capture.")] = None,
+    output: OutputFolder = Path("recovered"),
+    offset: Offset = None,
+    tracks: Annotated[
+        bool, typer.Option("--tracks", help="Also write F0, lips and formants as CSV.")
+    ] = False,
+    speaker: Speaker = None,
+    region: Region = None,
+    rate: Rate = None,
+    channels: Channels = None,
+    jobs: Jobs = -1,
+) -> None:
+    """Recover speech, and write NAME.wav for each take."""
+    settings = {"offset": offset, "region": region, "rate": rate, "channels": channels}
+    if video:
+        takes = [with_settings(Take(video.stem, require_file(source), require_file(video)), **settings)]
+    elif source.suffix.lower() in SOUND_SUFFIXES:
+        raise RadarSpeechError(
+            f"{source} is one capture; name its video after it, or name a folder of takes."
+        )
+    else:
+        takes = chosen_takes(source, speaker=speaker, **settings)
+    endings = [_SPEECH, *(_TRACKS if tracks else ())]
+    outputs = [output / (take.name + ending) for take in takes for ending in endings]
+    refuse_overwriting(outputs, [model, *recordings(source, takes)])
+    refuse_recordings(outputs)
+    model_file = (require_file(model).absolute(), model.stat().st_mtime_ns)
+    _load(*model_file)  # a bad model is reported once, and not for every take
+    speak = partial(_recover, model_file=model_file, folder=output, endings=endings)
+    process_each(speak, takes, label="Recovering", jobs=jobs)
+
+
+@lru_cache(maxsize=1)
+def _load(path: Path, modified: int) -> "SpeakerModel":
+    """Each worker reads the model once, which costs less than sending it with every take."""
+    from radarspeech.tract.speaker import load_model
+
+    return load_model(path)
+
+
+def _recover(take: Take, *, model_file: tuple[Path, int], folder: Path, endings: list[str]) -> str:
+    from radarspeech.io.audio import write_audio
+    from radarspeech.io.tracks import write_track
+    from radarspeech.pipeline.recovery import recover_take
+
+    recovery = recover_take(take, _load(*model_file))
+    outputs = {ending: folder / (take.name + ending) for ending in endings}
+    write_audio(outputs[_SPEECH], recovery.speech)
+    for ending in outputs.keys() & _TRACKS:
+        write_track(outputs[ending], getattr(recovery, _TRACKS[ending]))
+    return f"{take}: {recovery.alignment} -> {outputs[_SPEECH]}"

@@ -1,0 +1,43 @@
+"""``radarspeech train``: a speaker model from takes."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from radarspeech.cli import terminal
+from radarspeech.cli.batch import Jobs
+from radarspeech.cli.capture_options import Channels, Rate
+from radarspeech.cli.take_options import Cache, Offset, Region, Speaker, Takes, chosen_takes, recordings
+from radarspeech.io.output import refuse_overwriting, refuse_recordings, require_writable
+from radarspeech.pipeline.methods import Method
+
+
+def train(
+    source: Takes,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The model file to write.")],
+    method: Annotated[
+        Method, typer.Option(help="paper is the published method, for single letters.")
+    ] = "default",
+    speaker: Speaker = None,
+    offset: Offset = None,
+    cache: Cache = None,
+    region: Region = None,
+    rate: Rate = None,
+    channels: Channels = None,
+    jobs: Jobs = -1,
+) -> None:
+    """Train a speaker model on takes that have a microphone."""
+    from radarspeech.pipeline import training
+    from radarspeech.tract.speaker import save_model
+
+    takes = chosen_takes(source, speaker=speaker, offset=offset, region=region, rate=rate, channels=channels)
+    refuse_overwriting([output], recordings(source, takes))
+    refuse_recordings([output])
+    require_writable(output)
+    if len(speakers := {take.speaker for take in takes} - {""}) > 1:
+        terminal.warning(f"One model is being fitted to {len(speakers)} speakers; --speaker picks one.")
+    with terminal.progress_bar("Training") as advance:
+        model = training.train(takes, method=method, cache=cache, jobs=jobs, progress=advance)
+    save_model(output, model)
+    terminal.say(f"Wrote {output}\n{model.report}")

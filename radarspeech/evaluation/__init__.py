@@ -1,0 +1,1 @@
+"""Scoring models on takes that have a microphone."""

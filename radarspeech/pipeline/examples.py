@@ -1,0 +1,125 @@
+"""From takes to training examples: measure each, and put its tracks on the video's clock."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from radarspeech.errors import warn
+from radarspeech.io.takes import Take
+from radarspeech.pipeline.alignment import Alignment, align_cues
+from radarspeech.pipeline.batch import Progress, run_each
+from radarspeech.pipeline.measuring import Measured, measure, recording_of
+from radarspeech.signals import FRAME_RATE, Array, Example, LipTrack, frame_times, interpolate
+from radarspeech.tract.look import MouthBasis
+from radarspeech.tract.synchrony import Synchrony, voice_cues
+from radarspeech.tract.utterances import training_utterances, usable_frames
+from radarspeech.tract.vectors import blur
+
+SAME_START = 0.06  # seconds within which the lips cannot tell a video's start from the microphone's
+ROUNDS = 3
+
+
+def load_examples(
+    takes: Sequence[Take],
+    *,
+    method: str = "default",
+    cache: str | Path | None = None,
+    jobs: int = -1,
+    progress: Progress = lambda share: None,
+) -> tuple[list[Example], list[str]]:
+    """Return an example for each take that can be used, and for each other its name and the reason.
+
+    Those left out are also named in warnings.
+    """
+    # A manifest may cut many takes from one recording, which is measured once.
+    recordings = list({recording_of(take): take for take in takes}.values())
+    measured, errors = {}, {}
+    outcomes = run_each(partial(measure, method=method, cache=cache), recordings, jobs=jobs)
+    for done, outcome in enumerate(outcomes, start=1):
+        for message in outcome.warnings:
+            warn(message)
+        if outcome.result:
+            measured[recording_of(outcome.item)] = outcome.result
+        errors[recording_of(outcome.item)] = outcome.error
+        progress(done / len(recordings))
+    clocks = dict(zip(measured, _video_clocks(list(measured.values())), strict=True))
+
+    examples, left_out = [], []
+    for take in takes:
+        key = recording_of(take)
+        example = _place(measured[key], clocks[key], take) if key in measured else None
+        if example and usable_frames(example):
+            examples.append(example)
+        else:
+            reason = errors[key] or "Nowhere are the voice, the face and the microphone all there at once."
+            left_out.append(f"{take.name}: {reason}")
+            warn(f"Left out {left_out[-1]}")
+    return examples, left_out
+
+
+def _place(measured: Measured, clock: Alignment, take: Take | None = None) -> Example:
+    pitch = clock.apply(measured.pitch, duration=measured.lips.duration)
+    radar_times = clock.radar_time(pitch.times)
+    microphone_times = measured.microphone_clock.other_time(radar_times)
+    usable = _within(radar_times, measured.pitch.times) & _within(microphone_times, measured.voice.times)
+    if take:
+        usable &= (pitch.times >= take.start) & (pitch.times <= take.end)
+    formants = measured.formants and replace(measured.formants.at(microphone_times), times=pitch.times)
+    envelope = interpolate(microphone_times, measured.voice.times, measured.envelope)
+    return Example(take.name if take else "", pitch, measured.lips, envelope, formants, usable)
+
+
+def _within(times: Array, recorded: Array) -> Array:
+    return (times >= recorded[0]) & (times <= recorded[-1])
+
+
+def _video_clocks(recordings: list[Measured]) -> list[Alignment]:
+    """Find where each video starts, also when it is silent and the microphone is a device of its own.
+
+    Such a take starts from a rough match of mouth movement with voicing. Then each half of the takes learns
+    how this speaker's lips go with the voice, and lines the other half up more finely.
+    """
+    clocks = [measured.video_clock or _rough_clock(measured) for measured in recordings]
+    rng = np.random.default_rng(0)
+    for half in (0, 1) * ROUNDS:
+        unknown = [n for n in range(half, len(recordings), 2) if recordings[n].video_clock is None]
+        if not unknown:
+            continue
+        teachers = [_place(recordings[n], clocks[n]) for n in range(1 - half, len(recordings), 2)[:100]]
+        utterances = training_utterances(teachers, folds=2)
+        if len(utterances) >= 4:
+            synchrony = Synchrony.fit(utterances, MouthBasis.fit(utterances, rng))
+            for n in unknown:
+                found = align_cues(
+                    voice_cues(recordings[n].pitch), synchrony.expected_cues(recordings[n].lips)
+                )
+                clocks[n] = _snapped(found, recordings[n])
+    return clocks
+
+
+def _rough_clock(measured: Measured) -> Alignment:
+    if abs(measured.voice.times[-1] - measured.lips.duration) < SAME_START:
+        return measured.microphone_clock  # most likely cut from the video
+    return _snapped(
+        align_cues(_activity(voice_cues(measured.pitch)[:, :1]), _opening(measured.lips)), measured
+    )
+
+
+def _opening(lips: LipTrack) -> Array:
+    height = np.interp(frame_times(lips.duration), lips.times[lips.found], lips.height[lips.found])
+    return _activity(height[:, None])
+
+
+def _activity(signal: Array) -> Array:
+    """The rise and fall of a signal with each syllable, and how lively it is around each frame."""
+    syllables = blur(signal, 2) - blur(signal, 15)
+    lively = blur(np.abs(syllables), 15)
+    return np.hstack([syllables, lively - blur(lively, FRAME_RATE)])
+
+
+def _snapped(found: Alignment, measured: Measured) -> Alignment:
+    microphone = measured.microphone_clock
+    return microphone if abs(found.offset - microphone.offset) < SAME_START else found

@@ -1,0 +1,220 @@
+"""Least-squares support vector regression, as scikit-learn estimators.
+
+The model is ``y(x) = sum_i alpha_i K(x, x_i) + b`` with ``K = exp(-|x - x_i|^2 / (2 sigma^2))``. It minimises
+``|w|^2 / 2 + gamma / 2 * sum(error^2)``, so a larger gamma fits closer and a larger sigma is smoother.
+"""
+
+from collections.abc import Sequence
+from functools import reduce
+from operator import add
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from radarspeech.errors import RadarSpeechError
+from radarspeech.signals import Array
+from radarspeech.tract.kernels import Expansion, NormalEquations, solve_dual
+from radarspeech.tract.vectors import spread
+
+MAX_CENTERS = 20_000
+FLOATS = [np.float64, np.float32]
+
+
+class _LSSVM(MultiOutputMixin, RegressorMixin, BaseEstimator):
+    n_centers: int | None
+    random_state: Any
+
+    def predict(self, X: ArrayLike) -> Array:
+        """Return the outputs for samples of shape (n, features), shaped like the targets of `fit`."""
+        check_is_fitted(self)
+        outputs = self.expansion_.predict(validate_data(self, X, reset=False, dtype=FLOATS))
+        return outputs[:, 0] if self._flat_target else outputs
+
+    def _validate(self, X: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
+        x, targets = validate_data(self, X, y, dtype=FLOATS, multi_output=True, y_numeric=True)
+        self._flat_target = targets.ndim == 1
+        return x, targets.reshape(len(x), -1).astype(float)
+
+    def _choose_centers(self, x: Array) -> Array:
+        count = len(x) if self.n_centers is None else min(len(x), self.n_centers)
+        if not 1 <= count <= MAX_CENTERS:
+            raise RadarSpeechError(
+                f"An LSSVM takes 1 to {MAX_CENTERS} centres, not {count}; set n_centers=4000."
+            )
+        return x[np.sort(check_random_state(self.random_state).choice(len(x), count, replace=False))]
+
+    def _solve(
+        self,
+        x: Array,
+        y: Array,
+        centers: Array,
+        gamma: ArrayLike,
+        sigma: ArrayLike,
+        gathered: dict[float, NormalEquations],
+    ) -> Self:
+        gammas, sigmas = _per_output("gamma", gamma, y.shape[1]), _per_output("sigma", sigma, y.shape[1])
+        alpha, bias = np.empty((len(centers), y.shape[1])), np.empty(y.shape[1])
+        for one_gamma, one_sigma in set(zip(gammas, sigmas, strict=True)):
+            outputs = (gammas == one_gamma) & (sigmas == one_sigma)
+            if len(centers) == len(x):
+                alpha[:, outputs], bias[outputs] = solve_dual(x, y[:, outputs], one_gamma, one_sigma)
+            else:
+                if one_sigma not in gathered:
+                    gathered[one_sigma] = NormalEquations.gather(x, y, centers, one_sigma)
+                all_alpha, all_bias = gathered[one_sigma].solve(one_gamma)
+                alpha[:, outputs], bias[outputs] = all_alpha[:, outputs], all_bias[outputs]
+        self.gamma_, self.sigma_ = gammas, sigmas
+        self.expansion_ = Expansion(centers, alpha.astype(x.dtype), bias, sigmas)
+        return self
+
+
+class LSSVMRegressor(_LSSVM):
+    """An LSSVM with given settings.
+
+    Parameters
+    ----------
+    gamma : float, or one for each output
+        Weight of the errors against smoothness.
+    sigma : float, or one for each output, optional
+        Width of the kernel; by default the RMS distance of the samples from their mean.
+    n_centers : int, optional
+        With more samples than this, the kernel is centred on this many of them, drawn at random. Every
+        sample still counts in the fit, which takes linear time. By default the solution is exact.
+    random_state : int or RandomState
+        For drawing the centres.
+
+    Attributes
+    ----------
+    expansion_ : Expansion
+        The fitted function: its ``centers``, ``alpha`` and ``bias``.
+    gamma_, sigma_ : ndarray, shape (outputs,)
+    """
+
+    def __init__(
+        self,
+        *,
+        gamma: ArrayLike = 10.0,
+        sigma: ArrayLike | None = None,
+        n_centers: int | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.gamma = gamma
+        self.sigma = sigma
+        self.n_centers = n_centers
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Fit to samples of shape (n, features) and targets of shape (n,) or (n, outputs)."""
+        x, targets = self._validate(X, y)
+        sigma = spread(x) if self.sigma is None else self.sigma
+        return self._solve(x, targets, self._choose_centers(x), self.gamma, sigma, {})
+
+
+class LSSVMRegressorCV(_LSSVM):
+    """An LSSVM that chooses gamma and sigma by cross-validation over whole takes.
+
+    Parameters
+    ----------
+    gammas : sequence of float
+    sigmas : sequence of float
+        As multiples of the RMS distance of the samples from their mean.
+    folds : int
+    per_output : bool
+        Choose for each output on its own, as the paper does, or one pair for all.
+    n_centers, random_state
+        As for `LSSVMRegressor`.
+
+    Attributes
+    ----------
+    expansion_, gamma_, sigma_
+        As for `LSSVMRegressor`.
+    cv_errors_ : ndarray, shape (sigmas, gammas, outputs)
+        Mean squared error on the samples that were left out.
+    cv_predictions_ : ndarray, shape (n, outputs)
+        Each sample as predicted, at the chosen settings, without its own fold.
+    """
+
+    def __init__(
+        self,
+        *,
+        gammas: Sequence[float] = (0.1, 1, 10, 100),
+        sigmas: Sequence[float] = (0.25, 0.5, 1, 2),
+        folds: int = 5,
+        per_output: bool = True,
+        n_centers: int | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.gammas = gammas
+        self.sigmas = sigmas
+        self.folds = folds
+        self.per_output = per_output
+        self.n_centers = n_centers
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Fit as `LSSVMRegressor.fit` does. `groups` names the take of each sample.
+
+        Neighbouring frames are near copies, so without `groups` a fold is a run of consecutive samples.
+        """
+        x, targets = self._validate(X, y)
+        fold_of = _assign_folds(np.arange(len(x)) if groups is None else groups, self.folds, len(x))
+        centers = self._choose_centers(x)
+        gammas = _per_output("gammas", self.gammas, len(self.gammas))
+        sigmas = _per_output("sigmas", self.sigmas, len(self.sigmas)) * spread(x)
+
+        errors, lowest = [], np.full(targets.shape[1], np.inf)
+        self.cv_predictions_, chosen = np.empty_like(targets), np.empty((2, targets.shape[1]))
+        gathered = {}
+        for sigma in sigmas:
+            held_out, gathered[sigma] = _cross_predict(x, targets, fold_of, centers, gammas, sigma)
+            for gamma, predictions in zip(gammas, held_out, strict=True):
+                errors.append(np.mean((predictions - targets) ** 2, axis=0))
+                score = errors[-1] if self.per_output else np.full_like(lowest, errors[-1].mean())
+                better = score < lowest
+                lowest[better], chosen[:, better] = score[better], [[gamma], [sigma]]
+                self.cv_predictions_[:, better] = predictions[:, better]
+        self.cv_errors_ = np.reshape(errors, (len(sigmas), len(gammas), -1))
+        return self._solve(x, targets, centers, chosen[0], chosen[1], gathered)
+
+
+def _assign_folds(groups: ArrayLike, folds: int, n_samples: int) -> Array:
+    """Number the fold of each sample, keeping groups whole."""
+    names, index = np.unique(groups, return_inverse=True)
+    if index.shape != (n_samples,):
+        raise RadarSpeechError(
+            f"groups has shape {index.shape}; name the take of each of {n_samples} samples."
+        )
+    if min(len(names), folds) < 2:
+        raise RadarSpeechError("Cannot cross-validate 1 sample, group or fold; give two or more of each.")
+    return index * min(folds, len(names)) // len(names)
+
+
+def _cross_predict(
+    x: Array, y: Array, fold_of: Array, centers: Array, gammas: Array, sigma: float
+) -> tuple[list[Array], NormalEquations]:
+    """For each gamma, every sample's prediction from the other folds; and the equations of all folds."""
+    folds = [fold_of == fold for fold in range(fold_of.max() + 1)]
+    parts = [NormalEquations.gather(x[rows], y[rows], centers, sigma) for rows in folds]
+    whole = reduce(add, parts)
+    predictions = np.empty((len(x), len(gammas) * y.shape[1]))
+    for rows, part in zip(folds, parts, strict=True):
+        alphas, biases = zip(*map((whole - part).solve, gammas), strict=True)
+        sigmas = np.full(predictions.shape[1], sigma)
+        side_by_side = Expansion(centers, np.hstack(alphas).astype(x.dtype), np.hstack(biases), sigmas)
+        predictions[rows] = side_by_side.predict(x[rows])
+    return np.hsplit(predictions, len(gammas)), whole
+
+
+def _per_output(name: str, values: ArrayLike, n_outputs: int) -> Array:
+    values = np.asarray(values, dtype=float)
+    if (
+        values.shape not in ((), (n_outputs,))
+        or not values.size
+        or not np.all((values > 0) & (values < np.inf))
+    ):
+        raise RadarSpeechError(f"{name} is {values}; give a positive number, or {n_outputs} of them.")
+    return np.broadcast_to(values, n_outputs).copy()

@@ -1,0 +1,99 @@
+"""The speaker model, and its file."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from radarspeech.errors import RadarSpeechError
+from radarspeech.io.archives import Format
+from radarspeech.signals import FormantTrack, LipTrack, PitchTrack
+from radarspeech.tract.experts import Expert, Mixture
+from radarspeech.tract.kernels import Expansion
+from radarspeech.tract.look import MouthBasis
+from radarspeech.tract.paper import PaperTract
+from radarspeech.tract.sentences import SentenceTract, Stage
+from radarspeech.tract.speaking import Contrast
+from radarspeech.tract.synchrony import Synchrony
+from radarspeech.tract.vectors import Projection
+
+
+class Tract(Protocol):
+    """Whatever predicts the synthesizer's controls from the two sensors."""
+
+    def predict(self, pitch: PitchTrack, lips: LipTrack) -> FormantTrack: ...
+
+
+@dataclass(frozen=True)
+class TrainingReport:
+    """What a model was trained on, and how well it did.
+
+    Attributes
+    ----------
+    takes, utterances : int
+    seconds : float
+        Of speech.
+    left_out : list of str
+        For each take that was not used, its name and the reason.
+    figures : dict
+        For each measure, the cross-validated error and that of a constant guess.
+    """
+
+    takes: int
+    utterances: int
+    seconds: float
+    left_out: list[str]
+    figures: dict[str, list[float]]
+
+    def __str__(self) -> str:
+        lines = [
+            f"Trained on {self.takes} takes: {self.utterances} utterances, {self.seconds:.0f} s of speech."
+        ]
+        if self.left_out:
+            lines[0] += f" {len(self.left_out)} left out."
+        for name, (error, constant) in self.figures.items():
+            lines.append(f"Cross-validated {name}: {error:.1f} (a constant guess: {constant:.1f})")
+        return "\n".join(lines)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SpeakerModel:
+    """All that `train` learned about one person.
+
+    Attributes
+    ----------
+    method : str
+    tract : Tract
+        Its ``predict(pitch, lips)`` gives a `FormantTrack`.
+    synchrony : Synchrony
+        Finds the offset between radar and video.
+    report : TrainingReport
+    """
+
+    method: str
+    tract: Tract
+    synchrony: Synchrony
+    report: TrainingReport
+
+    def __repr__(self) -> str:
+        return f"<SpeakerModel, method {self.method!r}, from {self.report.takes} takes>"
+
+
+_PARTS = (Contrast, Expansion, Expert, Mixture, MouthBasis, PaperTract, Projection, SentenceTract, Stage)
+MODEL_FILE = Format("speaker model", 1, (SpeakerModel, Synchrony, TrainingReport, *_PARTS))
+
+
+def save_model(path: str | Path, model: SpeakerModel) -> None:
+    """Write a speaker model at exactly `path`."""
+    parts = model.tract.stages if isinstance(model.tract, SentenceTract) else [model.tract]
+    for regressor in (getattr(part, "regressor", None) for part in parts):
+        if not isinstance(regressor, Mixture | Expansion | None):
+            raise RadarSpeechError(
+                f"This model holds your own {type(regressor).__name__}, which a file without pickle cannot. "
+                "Saving it is up to you, for example with joblib.dump(model, path)."
+            )
+    MODEL_FILE.write(path, model)
+
+
+def load_model(path: str | Path) -> SpeakerModel:
+    """Read a speaker model. Nothing in the file is run."""
+    return MODEL_FILE.read(path)

@@ -1,0 +1,61 @@
+"""What the lips say about the voice, which lets a silent video be lined up with the radar."""
+
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+
+from radarspeech.signals import Array, LipTrack, PitchTrack, frame_times
+from radarspeech.tract.cues import mouth_context, radar_cues
+from radarspeech.tract.kernels import Expansion
+from radarspeech.tract.look import MouthBasis
+from radarspeech.tract.utterances import Utterance, split_utterances
+from radarspeech.tract.vectors import Projection, blur, principal_axes
+
+FEATURES = 96
+CENTERS = 2000
+MOST_FRAMES = 60_000
+FRAMES_AT_ONCE = 10_000
+
+
+@dataclass(frozen=True, eq=False)
+class Synchrony:
+    """An LSSVM from the look of the mouth alone to `voice_cues`."""
+
+    mouth: MouthBasis
+    projection: Projection
+    lssvm: Expansion
+
+    def expected_cues(self, lips: LipTrack) -> Array:
+        """Return the cues that the radar should show, 100 frames a second on the video's clock."""
+        look = self.mouth.look(lips, frame_times(lips.duration))
+        starts = range(0, len(look), FRAMES_AT_ONCE)
+        parts = (slice(start, min(start + FRAMES_AT_ONCE, len(look))) for start in starts)
+        return np.vstack([self.lssvm.predict(self.projection(mouth_context(look, part))) for part in parts])
+
+    @classmethod
+    def fit(cls, utterances: list[Utterance], mouth: MouthBasis) -> "Synchrony":
+        """Learn from the takes of `utterances`, pauses included."""
+        from radarspeech.tract.lssvm import LSSVMRegressor
+
+        examples = [example for example, _ in groupby(utterance.example for utterance in utterances)]
+        step = sum(example.usable.sum() for example in examples) // MOST_FRAMES + 1
+        inputs, cues = [], []
+        for example in examples:
+            times = example.pitch.times
+            rows = np.flatnonzero(
+                example.usable & (np.interp(times, example.lips.times, example.lips.found) == 1)
+            )
+            inputs.append(mouth_context(mouth.look(example.lips, times), slice(0, len(times)))[rows[::step]])
+            cues.append(voice_cues(example.pitch)[rows[::step]])
+        projection = principal_axes(x := np.vstack(inputs), FEATURES)
+        lssvm = LSSVMRegressor(gamma=3, n_centers=CENTERS).fit(projection(x), np.vstack(cues))
+        return cls(mouth, projection, lssvm.expansion_)
+
+
+def voice_cues(pitch: PitchTrack) -> Array:
+    """Return the level of the voice and its quick changes, which fix the time; zero in the pauses."""
+    level = np.zeros((len(pitch.times), 1))
+    for frames in split_utterances(pitch):
+        level[frames] = np.sqrt(radar_cues(pitch, frames)[:, [2]])
+    return np.hstack([0.3 * level, level - blur(level, 10)])
