@@ -31,6 +31,7 @@ from .praat import praat_pitch as praat_pitch
 from .radar.demodulation import demodulate as demodulate
 from .radar.diagnosis import diagnose as diagnose
 from .radar.pitch import track_pitch as track_pitch
+from .radar.simulation import CONDITIONS as CONDITIONS
 from .radar.simulation import RadarScene as RadarScene
 from .radar.simulation import simulate as simulate
 from .radar.tracker import PitchTracker as PitchTracker

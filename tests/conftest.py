@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+import radarspeech as rs
+
 ROOT = Path(__file__).resolve().parent.parent
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
@@ -32,3 +34,17 @@ def cli():
         return result
 
     return run
+
+
+@pytest.fixture(scope="session")
+def samples():
+    """The folder of synthetic sample takes."""
+    return ROOT / "data_samples"
+
+
+@pytest.fixture(scope="session")
+def sample_model(samples, tmp_path_factory):
+    """The file of a model that was trained on the sample takes."""
+    path = tmp_path_factory.mktemp("model") / "speaker.npz"
+    rs.save_model(path, rs.train(samples / "train", jobs=1))
+    return path
