@@ -132,7 +132,7 @@ def _upright_frames(
     path: Path, container: av.container.InputContainer, stream: av.VideoStream
 ) -> Iterator[Frame]:
     converter = VideoReformatter()  # kept, because setting one up costs more than a small frame does
-    share, size = 0.0, None
+    file_size, share, size = path.stat().st_size, 0.0, None
 
     def decoded() -> Iterator[av.VideoFrame]:
         nonlocal share
@@ -140,7 +140,7 @@ def _upright_frames(
         for packet in container.demux(stream):
             packets += bool(packet.size)
             # Browser recordings state no duration, so progress is counted in bytes.
-            share = max(share, (packet.pos or 0) / container.size)
+            share = max(share, (packet.pos or 0) / file_size)
             try:
                 yield from packet.decode()
             except av.InvalidDataError:

@@ -26,7 +26,7 @@ def lips_figure(track: LipTrack, *, title: str = "") -> Figure:
     figure = new_figure(height=6)
     sizes, rates, confidence = figure.subplots(3, sharex=True, height_ratios=(3, 3, 1.4))
     plot_lips(track, ax=sizes).set_title(title, loc="left", parse_math=False)
-    plot_lip_rates(track, ax=rates).get_legend().remove()
+    plot_lip_rates(track, ax=rates).legend().set_visible(False)
     confidence.plot(track.times, track.confidence, color="0.2")
     confidence.set_ylim(0, 1.05)
     _label(confidence, track, "Confidence")

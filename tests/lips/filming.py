@@ -30,8 +30,6 @@ def encode(
         stream.height, stream.width = pictures[0].shape[:2]
         for name, value in {"pix_fmt": "yuv420p", **settings}.items():
             setattr(stream.codec_context, name, value)
-        if rotation or mirrored:
-            stream.set_display_rotation(rotation, hflip=mirrored)
         packets = []
         for index, picture in enumerate(pictures):
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), format="rgb24")
@@ -44,4 +42,16 @@ def encode(
                 packet.pts = packet.dts = round(1000 * times[packet.pts])
                 packet.time_base, packet.duration = Fraction(1, 1000), 0
             container.mux(packet)
+    if rotation or mirrored:
+        _set_display_matrix(path, np.radians(rotation), -1 if mirrored else 1)
     return path
+
+
+def _set_display_matrix(path, angle, mirror):
+    """The matrix stands 44 bytes after the name of the QuickTime track header, in 16.16 fixed point."""
+    cos, sin = round(np.cos(angle)), round(np.sin(angle))
+    matrix = (np.array([mirror * cos, -sin, 0, mirror * sin, cos]) << 16).astype(">i4").tobytes()
+    content = bytearray(path.read_bytes())
+    start = content.rindex(b"tkhd") + 44
+    content[start : start + len(matrix)] = matrix
+    path.write_bytes(content)
