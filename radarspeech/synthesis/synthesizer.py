@@ -1,6 +1,6 @@
 """The synthesizer: two branches of second-order resonators::
 
-pulses + aspiration -> radiation -> nasal pair -> glottis -> F1 -> F2 ... --+
+pulses + aspiration -> glottis -> radiation -> F1 -> F2 ... -> nasal pair --+
                                                                             +-> speech
 frication ----------> six resonators side by side, each with a gain --------+
 """
@@ -108,9 +108,12 @@ def _cascade_branch(
         np.column_stack([formants.glottis[:, 0], formants.frequencies, formants.nasal[:, ::2]]),
         np.column_stack([formants.glottis[:, 1], formants.bandwidths, formants.nasal[:, 1::2]]),
     )
-    source = run_antiresonator(np.diff(source, prepend=0), a1[:, -1], a2[:, -1], HOP)
+    # The order matters. A moving filter spills a little of its strongest band into the others, so nothing
+    # that cuts the bass may come before the glottis, whose bass gain would turn the spill into a thump.
+    flow = run_cascade(source, a1[:, :1], a2[:, :1], HOP)
+    tract = run_cascade(np.diff(flow, prepend=0), a1[:, 1:-1], a2[:, 1:-1], HOP)
     gain = cascade_gain(a1, a2) * np.prod((1 - a1 - a2)[:, :-1], axis=1)
-    return run_cascade(source, a1[:, :-1], a2[:, :-1], HOP) * glide(level / gain, HOP, length)
+    return run_antiresonator(tract, a1[:, -1], a2[:, -1], HOP) * glide(level / gain, HOP, length)
 
 
 def _parallel_power(hz: Array) -> Array:
