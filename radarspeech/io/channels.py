@@ -51,6 +51,8 @@ def infer_wiring(head: Array, rate: float, names: Sequence[str] = ()) -> Wiring:
     if names.count("i") == names.count("q") == 1:
         signals = [names.index("i"), names.index("q")]
     signals = [index for index in signals if index != microphone]
+    if not signals:
+        raise RadarSpeechError("no column holds a radar's samples; save I and Q as plain numbers.")
     if len(signals) == 1:
         return Wiring(signals[0], None, microphone)
     if len(signals) != 2:

@@ -23,10 +23,13 @@ class Damage:
     _still: int = 0  # samples since the signal last moved
 
     def inspect(self, channels: Sequence[Array]) -> None:
-        """Count the next block of I and Q, or of the one channel, each of shape (n,)."""
+        """Count the next block of I and Q, or of the one channel, each of shape (n,).
+
+        Dropouts are bridged in place: a step to 0 is a click hundreds of times the size of the voice.
+        """
         length = len(channels[0])
         self.clipped += length * max(_clipped_share(channel[::7]) for channel in channels)
-        self._count_gaps(channels)
+        self._mend_gaps(channels)
         self.length += length
 
     @property
@@ -42,9 +45,7 @@ class Damage:
                 f"{self.clipped_share:.2%} of the samples are clipped; turn the input gain down."
             )
         if self.dropouts:
-            found["dropouts"] = (
-                f"the signal has {self.dropouts} dropout(s); record with a larger buffer, on an idle computer."
-            )
+            found["dropouts"] = f"{self.dropouts} dropout(s) were bridged; record with a larger buffer."
         if self.gates:
             found["gating"] = (
                 f"the signal falls to digital silence {self.gates} time(s), as under a noise gate; "
@@ -52,7 +53,7 @@ class Damage:
             )
         return found
 
-    def _count_gaps(self, channels: Sequence[Array]) -> None:
+    def _mend_gaps(self, channels: Sequence[Array]) -> None:
         """Count runs of exact zeros with signal on both sides. A live input always has some noise."""
         shortest = max(int(_STILL_S * self.rate), 12)
         if not self._still and np.any([channel[::-shortest] for channel in channels], axis=0).all():
@@ -69,6 +70,14 @@ class Damage:
         self.dropouts += int((seconds <= _LONGEST_DROPOUT_S).sum())
         self.gates += int((seconds > _LONGEST_DROPOUT_S).sum())
         self._still = len(block) - 1 - int(moving[-1])
+        for index in 1 + np.flatnonzero(
+            (gaps[1:] >= shortest) & (gaps[1:] <= _LONGEST_DROPOUT_S * self.rate)
+        ):
+            before, after = moving[index - 1 : index + 1]
+            for channel in channels:
+                channel[before:after] = np.linspace(
+                    channel[before], channel[after], after - before, endpoint=False
+                )
 
 
 def _clipped_share(channel: Array) -> float:

@@ -33,8 +33,8 @@ def plot_pitch(
     if vibration is not None:
         plot_spectrogram(vibration, ax=ax)
     if reference is not None:
-        ax.plot(reference.times, reference.f0, color="deepskyblue", linewidth=4, label=reference_label)
-    ax.plot(track.times, track.f0, color="orangered", linewidth=1.5, label="radar")
+        ax.plot(reference.times, reference.f0, color="cyan", linewidth=5, label=reference_label)
+    ax.plot(track.times, track.f0, color="red", linewidth=1.8, label="radar")
     highest = max(np.nanmax(each.f0, initial=200) for each in (track, reference or track))
     ax.set(xlabel="Time (s)", ylabel="Frequency (Hz)", ylim=(0, min(1.8 * highest, RATE / 2)))
     ax.legend(loc="upper right")
@@ -50,7 +50,7 @@ def plot_spectrogram(signal: Audio | Capture, *, ax: Axes | None = None) -> Axes
     decibels = 10 * np.log10(spectra / (spectra.max() or 1) + 1e-12)
     extent = (-hop / RATE / 2, (len(spectra) - 0.5) * hop / RATE, -RATE / 2, RATE / 2)
     floor = float(np.clip(np.median(decibels), -_RANGE_DB, -20))
-    ax.imshow(decibels.T, origin="lower", aspect="auto", extent=extent, cmap="gray_r", vmin=floor, vmax=5)
+    ax.imshow(decibels.T, origin="lower", aspect="auto", extent=extent, cmap="gray_r", vmin=floor, vmax=15)
     ax.set(xlabel="Time (s)", ylabel="Frequency (Hz)", ylim=(-RATE / 2 * np.iscomplexobj(band), RATE / 2))
     return ax
 

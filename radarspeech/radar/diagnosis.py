@@ -43,7 +43,8 @@ class Diagnosis:
         Whether I and Q are seen to be DC-coupled, so that `measure_displacement` will work.
     faults : dict of str to str
         A sentence with a remedy for each of: ``wiring``, ``not finite``, ``clipping``, ``dropouts``,
-        ``gating``, ``gain control``, ``no voice``, ``noise``, ``hum``, ``steady lines``, ``imbalance``.
+        ``gating``, ``gain control``, ``no voice``, ``noise``, ``hum``, ``steady lines``, ``passer-by``,
+        ``imbalance``.
     """
 
     capture: Capture
@@ -96,6 +97,12 @@ def diagnose(
     hum = find_hum(band)
     noise = measurements.noise_power(follow_axis(band - hum.samples))
     voice = float(np.mean((level[level >= level.max() / 5] / scale) ** 2))
+    tracked = float(np.mean((level / scale) ** 2))
+    stray = float(power(band - hum.samples).mean()) - noise - tracked  # neither voice, hum nor steady noise
+    if stray > max(2 * noise, 2 * tracked):
+        faults["passer-by"] = "most of the signal is no voice, but something that moves; keep the beam clear."
+    if stray > max(2 * noise, 10 * tracked) or np.count_nonzero(level) < 10:
+        voice = 0.0
     hum_power = float(power(hum.samples).mean())
     snr_db = _decibels(voice / noise) if voice else None
     hum_db = _decibels(hum_power / (voice or noise)) if hum_power > 0.05 * noise else None
@@ -147,13 +154,13 @@ def _signal_faults(snr_db: float | None, hum_db: float | None, lines_hz: tuple[f
         )
     if hum_db is not None and hum_db > (0 if snr_db is None else _LOUD_HUM_DB):
         faults["hum"] = (
-            "it is subtracted, but harms short takes; run the radar and the computer on batteries, shorten "
+            "it is loud; it is subtracted, but harms short takes. Run everything on batteries, shorten "
             "the cable, and turn fluorescent lamps off."
         )
     if lines_hz:
         faults["steady lines"] = (
-            f"tones at {', '.join(f'{hertz:.0f}' for hertz in sorted(lines_hz))} Hz are subtracted; look for a "
-            "fan in the beam, or a switching supply."
+            f"tones at {', '.join(f'{hertz:.0f}' for hertz in sorted(lines_hz))} Hz are subtracted; look "
+            "for a fan in the beam, or a switching supply."
         )
     return faults
 

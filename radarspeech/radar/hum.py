@@ -24,6 +24,7 @@ _MAX_OFFSET_HZ = 0.8
 _MAX_OTHER_LINES = 8
 _AMPLITUDE_S = 4.0  # over which a line's amplitude is averaged
 _PHASE_S = 0.12
+_SWELL_S = 0.08
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,9 +114,30 @@ def _persistent_peaks(band: Array) -> list[float]:
 
 def _fit(lines: Array, floor: float, *, offset: float, mains: bool) -> tuple[Array, Array]:
     """The fundamental's phase in each frame, and the amplitudes that ride on it, shaped like `lines`."""
+    phase, weights = _lock(lines, offset)
+    locked = lines * phasor(-np.outer(phase, _orders(lines)))
+    # All the lines may swell together, as when a cable is touched or the input's gain moves.
+    swell = np.ones((len(phase), 1), np.float32)
+    for _ in range(2):
+        amplitudes = _average(locked, weights, _AMPLITUDE_S, swell)
+        pull = ((locked - amplitudes) * amplitudes.conj()).real
+        change = 1 + _least_squares(pull, power(amplitudes), weights, _SWELL_S, doubt=1)[:, None]
+        swell, amplitudes = swell * change, amplitudes * change
+
+    residual = locked - amplitudes
+    strength = power(amplitudes).sum(axis=0) + TINY
+    variance = 2 / (smooth(weights, _AMPLITUDE_S * _PER_SECOND) * _AMPLITUDE_S * _PER_SECOND)
+    amplitudes *= np.maximum(0, 1 - variance / strength)  # drops the lines that are lost in noise
+    # A line that holds a vowel may hide hum as well, though no more than the lines that are surely hum.
+    typical = strength.mean(axis=0)
+    is_hum = _is_hum(residual, typical, floor, mains=mains)
+    return phase, amplitudes * np.minimum(1, np.sqrt(2 * typical.max(where=is_hum, initial=0) / typical))
+
+
+def _lock(lines: Array, offset: float) -> tuple[Array, Array]:
+    """Follow the frequency, then the phase against ever longer averages. Return that phase, and weights."""
     orders = _orders(lines)
     weights = _weights(lines)
-    # Lock on the frequency first, then on the phase against ever longer averages.
     phase = 2 * np.pi * offset * np.arange(lines.shape[1]) / _PER_SECOND
     brief = _average(lines * phasor(-np.outer(phase, orders)), weights, 0.1)
     sure = weights * (weights * power(brief).sum(axis=0)) ** 2
@@ -124,19 +146,10 @@ def _fit(lines: Array, floor: float, *, offset: float, mains: bool) -> tuple[Arr
     for seconds in (0.2, 0.4, _AMPLITUDE_S):
         locked = lines * phasor(-np.outer(phase, orders))
         amplitudes = _average(locked, weights, seconds)
-        weights = _weights(locked - amplitudes)
+        if seconds < _AMPLITUDE_S:
+            weights = _weights(locked - amplitudes)
         phase += _lead(locked, amplitudes, weights, _PHASE_S)
-    locked = lines * phasor(-np.outer(phase, orders))
-    amplitudes = _average(locked, weights, _AMPLITUDE_S)
-
-    residual = locked - amplitudes
-    strength = power(amplitudes).sum(axis=0) + TINY
-    variance = 2 / (smooth(weights, _AMPLITUDE_S * _PER_SECOND) * _AMPLITUDE_S * _PER_SECOND)
-    amplitudes *= np.maximum(0, 1 - variance / strength)
-    # A line that holds a vowel may hide hum as well, though no more than the lines that are surely hum.
-    typical = strength.mean(axis=0)
-    is_hum = _is_hum(residual, typical, floor, mains=mains)
-    return phase, amplitudes * np.minimum(1, np.sqrt(2 * typical.max(where=is_hum, initial=0) / typical))
+    return phase, weights
 
 
 def _is_hum(residual: Array, strength: Array, floor: float, *, mains: bool) -> Array:
@@ -160,17 +173,27 @@ def _weights(residual: Array) -> Array:
     return 1 / (smooth(disturbance, 1.2) + least)
 
 
-def _average(lines: Array, weights: Array, seconds: float) -> Array:
+def _average(lines: Array, weights: Array, seconds: float, swell: Array | float = 1.0) -> Array:
+    """The weighted running mean of lines that are known to grow and shrink by `swell`."""
     sigma = seconds * _PER_SECOND
-    return np.array([smooth(sideband * weights, sigma) for sideband in lines]) * (1 / smooth(weights, sigma))
+    weights = weights * swell
+    sums = np.array([smooth(sideband * weights, sigma) for sideband in lines])
+    return sums * (swell / (smooth(weights * swell, sigma) + TINY))
 
 
 def _lead(lines: Array, expected: Array, weights: Array, seconds: float) -> Array:
-    """The least-squares angle by which the fundamental is ahead of `expected`, in each frame."""
+    """The angle by which the fundamental is ahead of `expected`, in each frame."""
     orders = _orders(lines)
-    pull = (weights * (lines * expected.conj()).imag.sum(axis=0)) @ orders
-    stiffness = (weights * power(expected).sum(axis=0)) @ orders**2
-    return smooth(pull, seconds * _PER_SECOND) / (smooth(stiffness, seconds * _PER_SECOND) + 0.1)
+    return _least_squares(
+        (lines * expected.conj()).imag * orders, power(expected) * orders**2, weights, seconds, doubt=0.1
+    )
+
+
+def _least_squares(pull: Array, stiffness: Array, weights: Array, seconds: float, *, doubt: float) -> Array:
+    """One value a frame that fits all the lines over those seconds, drawn to 0 where they say little."""
+    sums = np.column_stack([np.einsum("sfl,fl->f", each, weights) for each in (pull, stiffness)])
+    pulled, held = smooth(sums, seconds * _PER_SECOND).T
+    return pulled / (held + doubt)
 
 
 def _waveform(band: Array, hertz: float, phase: Array, amplitudes: Array) -> Array:
@@ -181,16 +204,15 @@ def _waveform(band: Array, hertz: float, phase: Array, amplitudes: Array) -> Arr
 
 @njit(cache=True, fastmath=True, nogil=True)
 def _sum_harmonics(phase: Array, amplitudes: Array, length: int) -> Array:
+    """The waveform of the lines, by Horner's rule in the fundamental's phasor."""
     hum = np.empty(length, np.complex64)
     turns = np.empty(_HOP, np.complex64)
     upper, lower = np.empty_like(turns), np.empty_like(turns)
     for start in range(0, length, _HOP):
         frame = min(max(start // _HOP - 1, 0), len(phase) - 2)
         advance = phase[frame + 1] - phase[frame]
-        turn, step = (
-            np.exp(1j * (phase[frame] + advance * (start / _HOP - 1 - frame))),
-            np.exp(1j * advance / _HOP),
-        )
+        turn = np.exp(1j * (phase[frame] + advance * (start / _HOP - 1 - frame)))
+        step = np.exp(1j * advance / _HOP)
         for n in range(_HOP):
             turns[n], upper[n], lower[n] = turn, 0, 0
             turn *= step

@@ -18,7 +18,7 @@ STEPS_PER_OCTAVE = 48
 
 _MAX_HARMONICS = 8
 _CELLS = (BAND.stop - BAND.start) * BIN_HZ / BANDWIDTH_HZ  # independent values in one spectrum
-_SHARPNESS = 28.0  # fewer than that, since the frames overlap
+_SHARPNESS = 28.0  # the weight of a frame's evidence
 
 _HARMONIC_PRICE = 5.0
 _VOICING_PRICE = 4.2
@@ -54,7 +54,7 @@ class Salience:
 def harmonic_salience(spectra: Spectra, *, fmin: float, fmax: float) -> Salience:
     """Score each frame for each F0 from `fmin` to `fmax` hertz."""
     energy = spectra.along[BAND].sum(axis=0) + TINY
-    loudest = _loudest_nearby(energy)
+    loudest = _loudest_nearby(np.minimum(energy, _tonal_energy(spectra.along)))
     whitened = _whiten(spectra, loudest)
     total = np.maximum(whitened[BAND].mean(axis=0), 0.7) * _CELLS
     excess = np.maximum(total - _CELLS, 0)
@@ -66,6 +66,14 @@ def harmonic_salience(spectra: Spectra, *, fmin: float, fmax: float) -> Salience
     prior = -_VOICING_PRICE - _QUIET_PRICE_PER_DB * np.maximum(0, _QUIET_DB - 10 * np.log10(energy / loudest))
     scores += prior + _benefit_of_doubt(scores.max(axis=0) + prior, excess / _CELLS)
     return Salience(candidates, np.ascontiguousarray(scores.T))
+
+
+def _tonal_energy(spectra: Array) -> Array:
+    """Energy as judged from the clearest peak, so that a click, which has none, does not mute the speech."""
+    gap = 4  # bins from a peak to the foot of the window's main lobe
+    spectra = spectra[BAND]
+    prominence = spectra[gap:-gap] - 2 * np.maximum(spectra[: -2 * gap], spectra[2 * gap :])
+    return 5 * np.maximum(prominence.max(axis=0), TINY)
 
 
 def _loudest_nearby(energy: Array) -> Array:

@@ -3,6 +3,7 @@
 from typing import Literal, get_args
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from radarspeech.errors import RadarSpeechError
 from radarspeech.radar.decimation import HOP, Decimator
@@ -15,6 +16,7 @@ LOWEST_F0 = 50
 HIGHEST_F0 = 800
 
 _HISTORY = 4 * FRAME_RATE  # frames kept from the past, to know the hum and the noise by
+_THREAD_POOLS = ThreadpoolController()
 
 
 class PitchTracker:
@@ -33,13 +35,6 @@ class PitchTracker:
         Seconds of later signal that each frame waits for.
     step : float
         Seconds of frames that are finished at a time. `live` sets this and `look_ahead` for little delay.
-
-    Examples
-    --------
-    >>> tracker = PitchTracker.live(44_100)
-    >>> for block in blocks:
-    ...     if (frames := tracker.feed(block)) is not None:
-    ...         show(frames)
     """
 
     def __init__(
@@ -114,7 +109,10 @@ class PitchTracker:
         # At a peak of 1, single precision holds the squares of powers whatever the capture's units.
         scale = float(np.abs(context).max()) or 1.0
         rows = np.arange(self._finished, end) - self._first
-        f0, level, confidence = self._analyse(context / scale, **self._range).take(rows, axis=1, mode="clip")
+        # With matrices this small, BLAS threads on a busy machine wait for longer than they work.
+        with _THREAD_POOLS.limit(limits=1, user_api="blas"):
+            frames = self._analyse(context / scale, **self._range)
+        f0, level, confidence = frames.take(rows, axis=1, mode="clip")
         track = PitchTrack(np.arange(self._finished, end) / FRAME_RATE, f0, level * scale, confidence)
         first = max(0, end - _HISTORY)
         self._baseband = [baseband[(first - self._first) * HOP :]]

@@ -120,8 +120,8 @@ def vmd(
 def _check_signal(samples: Array) -> None:
     if samples.ndim != 1 or samples.dtype.kind not in "iuf" or len(samples) < 4:
         raise RadarSpeechError(
-            f"VMD needs a real 1-D signal of 4 samples or more, not {samples.dtype} of shape {samples.shape}; "
-            "pick one channel, or demodulate a capture first."
+            f"VMD needs a real 1-D signal of 4 samples or more, not {samples.dtype} of shape "
+            f"{samples.shape}; pick one channel, or demodulate a capture first."
         )
     if not np.isfinite(samples).all():
         raise RadarSpeechError("The signal holds NaN or infinite samples; replace or cut them.")

@@ -85,6 +85,7 @@ def test_mat_vectors_are_taken_by_name(iq, tmp_path):
         "0.5,-0.25\n-1.5,2\n0.125,1e-1\n",
         "\ufeffI,Q\r\n0.5,-0.25\r\n\r\n-1.5,2\r\n0.125,0.1\r\n,\r\n",
         "Radar, run 3\n\nQ (V);I (V)\n-0,25;0,5\n2;-1,5\n0,1;0,125\n",
+        "when,I,Q\n2027-01-02 08:00:00,0.5,-0.25\n2027-01-02 08:00:01,-1.5,2\n2027-01-02 08:00:02,0.125,0.1\n",
         "# i q\n  0.5  -0.25\n -1.5   2.0\n 0.125  0.1",
         "time_s\tA\tB\n0\t0.5\t-0.25\n0.001\t-1.5\t2\n0.002\t0.125\t0.1\n",
         '"0.5", "-0.25",\n"-1.5", "2",\n"0.125", "0.1",\n',
@@ -104,6 +105,8 @@ def test_text_as_people_save_it(tmp_path, text):
     [
         ("a.csv", b"I,Q\n1,2\n3,4\n5,x\n7,8\n", "line 4"),
         ("a.csv", b"I,Q\n1,x\n3,4\n5,6\n7,8\n", "line 2"),
+        ("a.csv", b"I,Q\n,2\n3,4\n5,6\n7,8\n", "line 2"),
+        ("a.csv", b"I,Q\n1,2\n3,4\n5,6\n7,8\n9,1,200\n", "line 6"),
         ("a.csv", b"0,513\n-0,027\n0,25\n", "two ways"),
         ("a.csv", b"1,204\t998\n2,311\t1,020\n", "two ways"),
         ("a.csv", "1,2\n3,4\n".encode("utf-16"), "UTF-8"),

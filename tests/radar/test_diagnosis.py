@@ -54,6 +54,17 @@ def test_an_empty_room_is_named():
     assert "no voice" in str(rs.diagnose(rs.Capture(np.zeros(8000, complex), 8000)))
 
 
+def test_a_walker_is_named_and_not_taken_for_a_voice(recordings):
+    for path in (recordings / "no_speech").glob("*.flac"):
+        assert {"passer-by", "no voice"} <= set(rs.diagnose(path).faults)
+
+
+def test_a_file_is_diagnosed_without_warnings(tmp_path, recwarn):
+    np.save(tmp_path / "a.npy", simulated().capture.samples.real * (1 + 1j))
+    assert "same signal" in rs.diagnose(tmp_path / "a.npy", rate=8000).faults["wiring"]
+    assert not recwarn
+
+
 def speaking(z):
     return np.interp(np.arange(len(z)) / 8000, sentence().times, sentence().voiced)
 
@@ -68,7 +79,7 @@ def speaking(z):
         (lambda z: z * (speaking(z) > 0), "gating", "noise gate"),
         (lambda z: z * (0.1 + speaking(z)), "gain control", "enhancements"),
         (lambda z: z * (np.arange(len(z)) % 9000 < 8900), "dropouts", "2 dropout"),
-        (lambda z: np.delete(z, np.s_[9000:9800]), "dropouts", "jumps 1"),
+        (lambda z: np.delete(z, np.s_[9000:10500]), "dropouts", "jumps 1"),
     ],
 )
 def test_each_fault_is_named_with_its_remedy(spoil, kind, word):

@@ -80,6 +80,30 @@ def test_what_is_no_voice_is_unvoiced(changes, channels):
     assert np.mean(track.level > 0) <= 0.05
 
 
+@pytest.mark.parametrize(
+    "swell", [lambda t: t > 4, lambda t: 1 + 0.1 * np.sin(2 * t)], ids=["starts", "wavers"]
+)
+def test_hum_whose_level_moves(swell):
+    clean, hummed = (simulated(sentence(seconds=8), hum_db=level) for level in (-np.inf, 6))
+    voice = clean.capture.samples / clean.gain
+    hum = (hummed.capture.samples / hummed.gain - voice) * swell(clean.capture.times)
+    assert frames_wrong(replace(clean, capture=rs.Capture(voice + hum, 8000))) < 4
+
+
+def test_a_loud_click_does_not_mute_the_speech_around_it():
+    simulation = simulated(condition="bench")
+    clicked = simulation.capture.samples + 0.4 * (simulation.capture.times > 0.02)
+    assert frames_wrong(replace(simulation, capture=rs.Capture(clicked, 8000))) < 6
+
+
+def test_dropouts_in_a_file_do_little_harm(tmp_path):
+    simulation = simulated(condition="bench")
+    kept = (simulation.capture.times + 0.3) % 1 > 0.01
+    soundfile.write(tmp_path / "a.wav", columns(simulation.capture) * kept[:, None], 8000)
+    with pytest.warns(rs.RadarSpeechWarning, match="3 dropout"):
+        assert rs.compare_pitch(rs.track_pitch(tmp_path / "a.wav"), simulation.pitch).frames_wrong < 5
+
+
 def test_a_voice_is_followed_while_someone_walks_by():
     assert frames_wrong(simulated(passer_by_db=-6)) < 6
 
