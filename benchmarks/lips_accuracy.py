@@ -102,7 +102,7 @@ def score(measured: Array, labels: Array) -> Score:
     """Compare width, height, x and y. A frame in which the mouth was not found counts as an error of 50 %."""
     errors = np.abs(measured - labels) / labels[:, :1]
     found = np.hypot(errors[:, 2], errors[:, 3]) < 0.2
-    moves = found.sum() > 2 and np.ptp(measured[found, 1]) > 0
+    moves = found.sum() > 2 and min(np.ptp(measured[found, 1]), np.ptp(labels[found, 1])) > 1e-6
     correlation = np.corrcoef(measured[found, 1], labels[found, 1])[0, 1] if moves else 0
     return Score(
         100 * found.mean(), *100 * np.where(found[:, None], errors[:, :2], 0.5).mean(axis=0), correlation

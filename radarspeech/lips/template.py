@@ -8,7 +8,7 @@ from radarspeech.signals.fields import Array
 
 # Brows to nostrils. The mouth and the jaw are left out, so that speech does not move the head.
 _RIGID = Window(36, 26, density=16, center=-1.15j)
-_SETTLED = 0.004  # mouth widths
+_SETTLED = 0.01  # mouth widths; a step this small leaves an error far smaller
 _MOST_STEPS = 12
 
 

@@ -52,9 +52,9 @@ def test_the_papers_rule_measures_plainly_red_lips():
 def test_real_faces_meet_the_goals_and_the_papers_rule_does_not(labels):
     clips = list(labels.items())[::4]
     scores = np.array([score_clip(*clip, Condition(), methods=("default", "paper")) for clip in clips])
-    (found, *errors, _), (paper_found, *_) = scores.mean(axis=0)
-    assert found >= 97 > paper_found
-    assert max(errors) < 8
+    (found, *errors, _), (_, *paper_errors, _) = scores.mean(axis=0)
+    assert found >= 97
+    assert max(errors) < 8 < min(paper_errors)
     assert np.median(scores[:, 0, 3]) > 0.85
 
 
