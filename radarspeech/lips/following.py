@@ -89,9 +89,8 @@ class HeadFollower:
         def rank(face: tuple[float, Sighting]) -> tuple[float, float]:
             """Among sure faces size decides, and between those of about one size, nearness to the middle."""
             odds, (_, pose) = face
-            return min(odds, SURELY_A_FACE), abs(pose.axis) * (
-                2 - abs(pose.origin.real / grey.shape[1] - 0.5)
-            )
+            off_center = abs(pose.origin.real / grey.shape[1] - 0.5)
+            return min(odds, SURELY_A_FACE), abs(pose.axis) * (2 - off_center)
 
         faces: list[tuple[float, Sighting]] = []
         for search in searches:
