@@ -6,7 +6,24 @@ from collections.abc import Callable
 
 import typer
 
-from radarspeech.cli import demo, diagnose, evaluate, lips, pitch, recover, simulate, speak, terminal, train
+from radarspeech.cli import (
+    commands,
+    deep,
+    demo,
+    diagnose,
+    evaluate,
+    lips,
+    live,
+    mos,
+    pitch,
+    record,
+    recover,
+    simulate,
+    speak,
+    terminal,
+    train,
+)
+from radarspeech.cli.batch import with_scheduler
 from radarspeech.errors import RadarSpeechError
 
 app = typer.Typer(
@@ -19,12 +36,16 @@ app = typer.Typer(
 COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Recovering speech": [demo.demo, train.train, recover.recover],
     "One stage at a time": [pitch.pitch, lips.lips, speak.resynthesize, speak.synthesize, simulate.simulate],
-    "Setting up": [diagnose.diagnose],
-    "Scoring": [evaluate.evaluate, evaluate.paper_experiment],
+    "Setting up and recording": [live.devices, live.monitor, diagnose.diagnose, record.record],
+    "Scoring": [evaluate.evaluate, evaluate.paper_experiment, mos.mos],
 }
 for panel, functions in COMMANDS.items():
     for function in functions:
-        app.command(rich_help_panel=panel)(function)
+        app.command(rich_help_panel=panel)(with_scheduler(function))
+for name, group in {"commands": commands.app, "deep": deep.app}.items():
+    for member in group.registered_commands:
+        member.callback = member.callback and with_scheduler(member.callback)
+    app.add_typer(group, name=name, rich_help_panel="Beyond formants")
 
 
 def main() -> None:

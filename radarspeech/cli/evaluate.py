@@ -1,13 +1,14 @@
 """``radarspeech evaluate`` and ``paper-experiment``: scores against the microphone."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from radarspeech.cli import terminal
 from radarspeech.cli.batch import Jobs
 from radarspeech.cli.capture_options import Channels, Rate
+from radarspeech.cli.extra_outputs import PlotFormat
 from radarspeech.cli.take_options import (
     Cache,
     Model,
@@ -18,18 +19,32 @@ from radarspeech.cli.take_options import (
     chosen_takes,
     recordings,
 )
-from radarspeech.io.output import refuse_overwriting, refuse_recordings
+from radarspeech.errors import RadarSpeechError
+from radarspeech.io.output import refuse_overwriting, refuse_recordings, require_writable
 from radarspeech.pipeline.methods import Method
+
+if TYPE_CHECKING:
+    from radarspeech.evaluation.scores import Evaluation
 
 Scores = Annotated[
     Path | None, typer.Option("--output", "-o", help="Also write the figures to this CSV file.")
 ]
 
 
+def _showing(text: str, **limits: Any) -> Any:
+    return typer.Option(help=text, rich_help_panel="Looking and listening", **limits)
+
+
 def evaluate(
     source: Takes,
     model: Model,
     output: Scores = None,
+    report: Annotated[Path | None, _showing("Write an HTML page with tables, figures and players.")] = None,
+    listening_test: Annotated[Path | None, _showing("Write a blind test as an HTML page; see 'mos'.")] = None,
+    scale: Annotated[int, _showing("Points of the test's scale.", min=4, max=5)] = 5,
+    plots: Annotated[Path | None, _showing("Save the report's figures in this folder.")] = None,
+    plot_format: PlotFormat = None,
+    most: Annotated[int, _showing("Takes to draw and play, from the worst to the best.", min=1)] = 12,
     speaker: Speaker = None,
     offset: Offset = None,
     cache: Cache = None,
@@ -39,11 +54,15 @@ def evaluate(
     jobs: Jobs = -1,
 ) -> None:
     """Score a model on takes that have a microphone and that it was not trained on."""
-    from radarspeech.evaluation import scores
+    from radarspeech.evaluation import pages, scores
     from radarspeech.tract.speaker import load_model
 
     takes = chosen_takes(source, speaker=speaker, offset=offset, region=region, rate=rate, channels=channels)
-    _guard(output, [model, *recordings(source, takes)])
+    for page in filter(None, [report, listening_test]):
+        pages.check_page_name(page)
+    if plot_format and not plots:
+        raise RadarSpeechError("--plot-format goes with --plots FOLDER; give both.")
+    _guard([output, report, listening_test], [model, *recordings(source, takes)])
     with terminal.progress_bar("Scoring") as advance:
         evaluation = scores.evaluate(takes, load_model(model), cache=cache, jobs=jobs, progress=advance)
     terminal.say(str(evaluation))
@@ -51,6 +70,21 @@ def evaluate(
         _write(
             output, "take", [(score.take.name, evaluation.figures([score])) for score in evaluation.scores]
         )
+    if report:
+        from radarspeech.evaluation.report import write_report
+
+        with terminal.progress_bar("Drawing") as advance:
+            write_report(
+                report, evaluation, title=f"Recovered speech: {model.name}", most=most, progress=advance
+            )
+    if listening_test:
+        from radarspeech.evaluation.listening import write_listening_test
+
+        write_listening_test(listening_test, evaluation, scale=scale, most=most)
+    if plots:
+        _save_figures(plots, evaluation, plot_format=plot_format or "png", most=most)
+    if written := list(filter(None, [output, report, listening_test, plots])):
+        terminal.say(f"Wrote {', '.join(map(str, written))}")
 
 
 def paper_experiment(
@@ -70,7 +104,7 @@ def paper_experiment(
     from radarspeech.evaluation import experiment
 
     takes = chosen_takes(source, region=region, rate=rate, channels=channels)
-    _guard(output, recordings(source, takes))
+    _guard([output], recordings(source, takes))
     with terminal.progress_bar("Training and scoring") as advance:
         evaluation = experiment.paper_experiment(
             takes, method=method, cache=cache, jobs=jobs, rng=np.random.default_rng(seed), progress=advance
@@ -90,10 +124,25 @@ def paper_experiment(
         _write(output, "item", list(by_item.items()))
 
 
-def _guard(output: Path | None, inputs: list[Path]) -> None:
-    if output:
-        refuse_overwriting([output], inputs)
-        refuse_recordings([output])
+def _guard(outputs: list[Path | None], inputs: list[Path]) -> None:
+    wanted = list(filter(None, outputs))
+    refuse_overwriting(wanted, inputs)
+    refuse_recordings(wanted)
+    for path in wanted:
+        require_writable(path)
+
+
+def _save_figures(folder: Path, evaluation: "Evaluation", *, plot_format: str, most: int) -> None:
+    from radarspeech.evaluation.excerpts import spread_of
+    from radarspeech.evaluation.report import take_figures
+    from radarspeech.plots.figures import save_figure
+
+    chosen = spread_of(evaluation.scores, most=most)
+    refuse_overwriting([folder / score.take.name for score in chosen], [])
+    for score in chosen:
+        for name, figure in take_figures(score).items():
+            figure.suptitle(score.take.name, parse_math=False)
+            save_figure(folder / f"{score.take.name}.{name}.{plot_format}", figure)
 
 
 def _write(path: Path, key: str, rows: list[tuple[str, dict[str, float]]]) -> None:

@@ -6,8 +6,18 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from radarspeech.cli import terminal
 from radarspeech.cli.batch import Jobs, OutputFolder, process_each
 from radarspeech.cli.capture_options import Channels, Rate
+from radarspeech.cli.extra_outputs import (
+    Plot,
+    PlotFormat,
+    PraatFiles,
+    Tracks,
+    plot_endings,
+    track_endings,
+    write_tracks,
+)
 from radarspeech.cli.take_options import (
     Model,
     Offset,
@@ -25,7 +35,8 @@ if TYPE_CHECKING:
     from radarspeech.tract.speaker import SpeakerModel
 
 _SPEECH = ".wav"
-_TRACKS = {".pitch.csv": "pitch", ".lips.csv": "lips", ".formants.csv": "formants"}
+_LIPS = ".lips.csv"
+_PLOT = ".recovery."
 
 
 def recover(
@@ -34,9 +45,11 @@ def recover(
     video: Annotated[Path | None, typer.Argument(help="The video that goes with one capture.")] = None,
     output: OutputFolder = Path("recovered"),
     offset: Offset = None,
-    tracks: Annotated[
-        bool, typer.Option("--tracks", help="Also write F0, lips and formants as CSV.")
-    ] = False,
+    play: Annotated[bool, typer.Option("--play", help="Play each result when it is written.")] = False,
+    tracks: Tracks = False,
+    praat: PraatFiles = False,
+    plot: Plot = False,
+    plot_format: PlotFormat = None,
     speaker: Speaker = None,
     region: Region = None,
     rate: Rate = None,
@@ -53,14 +66,26 @@ def recover(
         )
     else:
         takes = chosen_takes(source, speaker=speaker, **settings)
-    endings = [_SPEECH, *(_TRACKS if tracks else ())]
+    endings = [_SPEECH, *track_endings(csv=tracks, praat=praat), *[_LIPS] * tracks]
+    endings += plot_endings(_PLOT, wanted=plot, plot_format=plot_format)
     outputs = [output / (take.name + ending) for take in takes for ending in endings]
     refuse_overwriting(outputs, [model, *recordings(source, takes)])
     refuse_recordings(outputs)
     model_file = (require_file(model).absolute(), model.stat().st_mtime_ns)
     _load(*model_file)  # a bad model is reported once, and not for every take
     speak = partial(_recover, model_file=model_file, folder=output, endings=endings)
-    process_each(speak, takes, label="Recovering", jobs=jobs)
+    then = partial(_play, folder=output) if play else None
+    process_each(speak, takes, label="Recovering", jobs=jobs, then=then)
+
+
+def _play(take: Take, *, folder: Path) -> None:
+    from radarspeech.io.audio import read_audio
+    from radarspeech.live.devices import play
+
+    try:
+        play(read_audio(folder / (take.name + _SPEECH)))
+    except RadarSpeechError as error:  # the other takes are still worth recovering
+        terminal.warning(f"{take} was not played. {error}")
 
 
 @lru_cache(maxsize=1)
@@ -79,6 +104,12 @@ def _recover(take: Take, *, model_file: tuple[Path, int], folder: Path, endings:
     recovery = recover_take(take, _load(*model_file))
     outputs = {ending: folder / (take.name + ending) for ending in endings}
     write_audio(outputs[_SPEECH], recovery.speech)
-    for ending in outputs.keys() & _TRACKS:
-        write_track(outputs[ending], getattr(recovery, _TRACKS[ending]))
+    write_tracks(outputs, recovery.pitch, recovery.formants)
+    if _LIPS in outputs:
+        write_track(outputs[_LIPS], recovery.lips)
+    if endings[-1].startswith(_PLOT):
+        from radarspeech.plots.figures import save_figure
+        from radarspeech.plots.speech import recovery_figure
+
+        save_figure(outputs[endings[-1]], recovery_figure(recovery, title=take.name))
     return f"{take}: {recovery.alignment} -> {outputs[_SPEECH]}"

@@ -8,21 +8,21 @@ import typer
 
 from radarspeech.cli import terminal
 from radarspeech.cli.batch import Jobs, OutputFolder, process_each
+from radarspeech.cli.extra_outputs import PraatFiles, Tracks, track_endings, write_tracks
 from radarspeech.io.output import refuse_overwriting, refuse_recordings
-
-_ENDINGS = (".wav", ".pitch.csv", ".formants.csv")
 
 
 def resynthesize(
     recordings: Annotated[list[Path], typer.Argument(help="Microphone recordings, or videos with sound.")],
     output: OutputFolder = Path("resynthesized"),
-    tracks: Annotated[bool, typer.Option("--tracks", help="Also write F0 and formants as CSV.")] = False,
+    tracks: Tracks = False,
+    praat: PraatFiles = False,
     fmin: Annotated[float, typer.Option(help="Lowest F0 in hertz.")] = 60,
     fmax: Annotated[float, typer.Option(help="Highest F0 in hertz.")] = 450,
     jobs: Jobs = -1,
 ) -> None:
     """Analyse speech to the synthesizer's controls, and speak it again as NAME.wav."""
-    endings = _ENDINGS if tracks else _ENDINGS[:1]
+    endings = [".wav", *track_endings(csv=tracks, praat=praat)]
     outputs = [output / (path.stem + ending) for path in recordings for ending in endings]
     refuse_overwriting(outputs, recordings)
     refuse_recordings(outputs)
@@ -46,17 +46,14 @@ def synthesize(
     terminal.say(f"Wrote {output}")
 
 
-def _resynthesize(path: Path, *, folder: Path, endings: tuple[str, ...], fmin: float, fmax: float) -> str:
+def _resynthesize(path: Path, *, folder: Path, endings: list[str], fmin: float, fmax: float) -> str:
     from radarspeech.io.audio import read_audio, write_audio
-    from radarspeech.io.tracks import write_track
     from radarspeech.synthesis import synthesizer
     from radarspeech.tract.analysis import analyze
 
     audio = read_audio(path)
     pitch, formants = analyze(audio, fmin=fmin, fmax=fmax)
-    speech, *tables = (folder / (path.stem + ending) for ending in endings)
-    write_audio(speech, synthesizer.synthesize(pitch, formants, duration=audio.duration))
-    if tables:
-        write_track(tables[0], pitch)
-        write_track(tables[1], formants)
-    return f"{path} -> {speech}"
+    outputs = {ending: folder / (path.stem + ending) for ending in endings}
+    write_audio(outputs[".wav"], synthesizer.synthesize(pitch, formants, duration=audio.duration))
+    write_tracks(outputs, pitch, formants)
+    return f"{path} -> {outputs['.wav']}"

@@ -25,6 +25,19 @@ def error(message: str) -> None:
     messages.print(Text.assemble(("error: ", "red"), message))
 
 
+def fault(kind: str, advice: str) -> str:
+    return f"{kind.capitalize()}: {advice}"
+
+
+def ask(question: str, *, choices: Sequence[str] = ()) -> str:
+    """Return the first letter of the answer: one of `choices`, or nothing for Enter alone."""
+    while True:
+        messages.print(Text(question, "cyan"), end=" ")
+        answer = input().strip().lower()[:1]
+        if not answer or not choices or answer in choices:
+            return answer
+
+
 def table(header: Sequence[str], rows: Iterable[Sequence[str]], *, title: str | None = None) -> None:
     from rich import box
     from rich.table import Table

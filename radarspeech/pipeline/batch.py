@@ -1,9 +1,12 @@
 """One function over many inputs, on all cores, carrying on past those that fail."""
 
+import os
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from pathlib import Path
+from typing import Any, Generic, TypeVar
 
 from radarspeech.errors import RadarSpeechError, RadarSpeechWarning
 
@@ -24,22 +27,40 @@ class Outcome(Generic[Item, Result]):
     warnings: tuple[str, ...]
 
 
+Runner = Callable[[Callable[[Any], Any], Sequence[Any]], Iterator[Outcome[Any, Any]]]
+remote_runner: ContextVar[Runner | None] = ContextVar("remote_runner", default=None)
+"""Takes the place of joblib inside `on_cluster`."""
+
+
 def run_each(
     function: Callable[[Item], Result], items: Sequence[Item], *, jobs: int = -1
 ) -> Iterator[Outcome[Item, Result]]:
     """Yield the outcome of ``function(item)`` for each item, in order.
 
-    Work goes to the active joblib backend, with `jobs` workers; -1 means every core.
+    Work goes to `jobs` joblib workers, where -1 means every core; inside `on_cluster`, to the cluster.
     """
+    if not jobs:
+        raise RadarSpeechError("jobs is 0; give a number of workers, or -1 for every core.")
+    if run_remotely := remote_runner.get():
+        return run_remotely(function, items)
     if jobs == 1 or len(items) < 2:
-        return (_attempt(function, item) for item in items)
+        return (attempt(function, item) for item in items)
 
     from joblib import Parallel, delayed
 
-    return Parallel(jobs, return_as="generator")(delayed(_attempt)(function, item) for item in items)
+    # joblib keeps its workers between calls, and with them the folder that they started in.
+    tasks = (delayed(attempt_in)(Path.cwd(), function, item) for item in items)
+    return Parallel(jobs, return_as="generator")(tasks)
 
 
-def _attempt(function: Callable[[Item], Result], item: Item) -> Outcome[Item, Result]:
+def attempt_in(folder: Path, function: Callable[[Item], Result], item: Item) -> Outcome[Item, Result]:
+    """Like `attempt`, in a worker, where relative paths must mean what they do to the caller."""
+    os.chdir(folder)
+    return attempt(function, item)
+
+
+def attempt(function: Callable[[Item], Result], item: Item) -> Outcome[Item, Result]:
+    """Call ``function(item)``, and keep its warnings and any complaint about the input."""
     result, error = None, None
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", RadarSpeechWarning)

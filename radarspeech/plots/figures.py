@@ -25,6 +25,11 @@ def axes_or_new(ax: Axes | None) -> Axes:
     return pyplot.figure(figsize=(10, 4), layout="constrained").add_subplot()
 
 
+def side_legend(ax: Axes) -> None:
+    """Put the legend to the right of the axes, where it hides nothing."""
+    ax.legend(loc="center left", bbox_to_anchor=(1, 0.5), fontsize="small", frameon=False)
+
+
 def save_figure(path: str | Path, figure: Figure) -> None:
     """Write a figure as PNG, SVG or PDF, by the extension of `path`."""
     if Path(path).suffix.lower() not in FORMATS:

@@ -1,0 +1,108 @@
+"""``radarspeech record``: a sitting in which a speaker reads prompts."""
+
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.text import Text
+
+from radarspeech.cli import terminal
+from radarspeech.cli.live import InputChannels, InputRate, RadarInput
+from radarspeech.cli.take_options import Region
+from radarspeech.errors import RadarSpeechError
+from radarspeech.io.takes import Take, find_takes
+
+if TYPE_CHECKING:
+    from radarspeech.live.recorder import Recorder
+
+_NO_MOUTH = "The camera shows no mouth; face it in even light, choose another --camera, or give a --region."
+
+
+def record(
+    folder: Annotated[Path, typer.Argument(help="Where the takes go. Prompts that it holds are skipped.")],
+    device: RadarInput = None,
+    channels: InputChannels = "i,q",
+    rate: InputRate = None,
+    camera: Annotated[str, typer.Option(help="A number from 'devices', or a video file to play.")] = "0",
+    microphone: Annotated[str | None, typer.Option(help="Another input; training needs one.")] = None,
+    prompts: Annotated[Path | None, typer.Option(help="A text file with a prompt on each line.")] = None,
+    repeats: Annotated[int, typer.Option(min=1, max=1000, help="Times to go through the prompts.")] = 1,
+    speaker: Annotated[str, typer.Option(help="Is saved with each take.")] = "",
+    seconds: Annotated[
+        float | None,
+        typer.Option(min=0.1, max=1800, help="Ask nothing: record each prompt for this long, and keep all."),
+    ] = None,
+    region: Region = None,
+) -> None:
+    """Show prompts, and record a take of radar, camera and microphone for each."""
+    from radarspeech.live.prompts import DEFAULT_PROMPTS, read_prompts, still_to_say
+    from radarspeech.live.recorder import Recorder
+
+    script = read_prompts(prompts or DEFAULT_PROMPTS) * repeats
+    remaining = still_to_say(script, said=_items_in(folder, speaker))
+    if not remaining:
+        terminal.say(f"{folder} holds every prompt already; --repeats {repeats + 1} adds a round.")
+        return
+    with Recorder(
+        folder,
+        device=device,
+        channels=channels,
+        rate=rate,
+        camera=camera,
+        microphone=microphone,
+        speaker=speaker,
+        region=region,
+    ) as recorder:
+        terminal.say("Takes hold the speaker's face and voice. Record only a person who has agreed to it.")
+        if not recorder.has_microphone:
+            terminal.warning("With no --microphone, these takes can be recovered but not trained on.")
+        with suppress(EOFError):  # the end of the input is a way to quit
+            _wait_for_mouth(recorder, may_ask=seconds is None)
+            for number, prompt in enumerate(remaining, start=len(script) - len(remaining) + 1):
+                if not _record_prompt(recorder, prompt, f"{number} of {len(script)}", seconds):
+                    break
+    terminal.say(f"\n{folder} holds {len(_items_in(folder, speaker))} take(s) of this speaker.")
+
+
+def _items_in(folder: Path, speaker: str) -> list[str]:
+    if not any(folder.glob("*.take.json")):
+        return []
+    return [take.item for take in find_takes(folder) if take.speaker == speaker]
+
+
+def _wait_for_mouth(recorder: "Recorder", *, may_ask: bool) -> None:
+    while not recorder.sees_mouth():
+        if not may_ask:
+            raise RadarSpeechError(_NO_MOUTH)
+        terminal.warning(_NO_MOUTH)
+        if terminal.ask("Enter looks again, q quits:", choices="q"):
+            raise typer.Exit(1)
+
+
+def _record_prompt(recorder: "Recorder", prompt: str, place: str, seconds: float | None) -> bool:
+    """Record until a take is kept, and return whether to go on to the next prompt."""
+    while True:
+        terminal.results.print(Text.assemble(f"\n{place}:  ", (prompt, "bold")))
+        if seconds is None and terminal.ask("Enter starts, q quits:", choices="q"):
+            return False
+        with recorder.take(item=prompt) as take:
+            if seconds is None:
+                terminal.ask("Speak now. Enter stops:")
+            else:
+                terminal.say("Speak now.")
+                time.sleep(seconds)
+        _judge(take)
+        if seconds is not None or not terminal.ask("Enter keeps it, r redoes it:", choices="r"):
+            return True
+        recorder.reject(take)
+
+
+def _judge(take: Take) -> None:
+    from radarspeech.live.checks import check_take
+
+    faults = check_take(take)
+    terminal.say(f"{take}: {f'{len(faults)} fault(s)' if faults else 'no fault'} found.")
+    for kind, advice in faults.items():
+        terminal.warning(terminal.fault(kind, advice))

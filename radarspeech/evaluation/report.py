@@ -1,0 +1,83 @@
+"""An evaluation as one HTML page, and as figure files."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from matplotlib.figure import Figure
+
+from radarspeech import __version__
+from radarspeech.evaluation import pages
+from radarspeech.evaluation.excerpts import Excerpt, excerpt, spread_of
+from radarspeech.evaluation.scores import Evaluation, TakeScore
+from radarspeech.pipeline.batch import Progress
+from radarspeech.plots.figures import save_figure
+from radarspeech.plots.scores import signals_figure, tracks_figure
+
+_DESCRIPTIONS = {
+    "signals": "Waveforms and spectrograms of the microphone, the radar and the recovered speech",
+    "tracks": "F0 and formants against Praat's reading of the microphone",
+}
+
+
+def write_report(
+    path: str | Path,
+    evaluation: Evaluation,
+    *,
+    title: str = "Recovered speech",
+    most: int = 12,
+    progress: Progress = lambda share: None,
+) -> None:
+    """Write a page that needs no other file. It holds the speaker's voice.
+
+    Parameters
+    ----------
+    path : str or Path
+        Ends in ``.html``.
+    evaluation : Evaluation
+    title : str
+    most : int
+        Every take is in the table. This many, spread from the worst to the best, get players and figures.
+    progress : callable, optional
+        Called with the share of the work that is done.
+    """
+    pages.check_page_name(path)
+    shown, details = spread_of(evaluation.scores, most=most), {}
+    for score in shown:
+        details[score] = _detail(score)
+        progress(len(details) / len(shown))
+    rows = [
+        {"take": score.take, "figures": evaluation.figures([score]), "detail": details.get(score)}
+        for score in evaluation.scores
+    ]
+    pages.write_page(
+        path,
+        "report.html",
+        title=title,
+        summary=evaluation.figures(),
+        rows=rows,
+        has_items=any(score.take.item for score in evaluation.scores),
+        left_out=evaluation.left_out,
+        version=__version__,
+    )
+
+
+def take_figures(score: TakeScore, *, cut: Excerpt | None = None) -> dict[str, Figure]:
+    """Return a take's ``signals`` and ``tracks`` figures, over its `excerpt` unless another is given."""
+    cut = cut or excerpt(score)
+    return {
+        "signals": signals_figure(cut.sounds, start=cut.start),
+        "tracks": tracks_figure(score, span=(cut.start, cut.end)),
+    }
+
+
+def _detail(score: TakeScore) -> dict[str, Any]:
+    cut = excerpt(score)
+    return {
+        "caption": f"From {cut.start:.1f} to {cut.end:.1f} s of the video; {score.recovery.alignment}.",
+        "sounds": {name: pages.embedded_sound(audio.normalized()) for name, audio in cut.sounds.items()},
+        "pictures": {
+            _DESCRIPTIONS[name]: pages.embedded(partial(save_figure, figure=figure), media_type="image/png")
+            for name, figure in take_figures(score, cut=cut).items()
+        },
+    }

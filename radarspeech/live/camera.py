@@ -1,0 +1,83 @@
+"""Reading a camera, through OpenCV. A video file can stand in for one."""
+
+import time
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+
+from radarspeech.errors import RadarSpeechError, require_file
+from radarspeech.signals import Array
+
+_HIGHEST_NUMBER = 9
+_STALE_FRAMES = 5  # a driver queues up to four while nobody reads
+
+
+@dataclass(frozen=True)
+class CameraInput:
+    """A camera's number, and the pixels and frames per second that it gives by default."""
+
+    index: int
+    width: int
+    height: int
+    rate: float
+
+
+class Camera:
+    """An open camera, given by its number, or a video file that plays in real time each time it is read."""
+
+    def __init__(self, source: int | str | Path = 0) -> None:
+        self._file = None if str(source).isdecimal() else require_file(str(source)).absolute()
+        self._name = str(source) if self._file else f"Camera {source}"
+        # OpenCV prints a warning for each driver that it tries.
+        level = cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+        self._capture = (
+            cv2.VideoCapture(str(self._file)) if self._file else cv2.VideoCapture(int(str(source)))
+        )
+        cv2.utils.logging.setLogLevel(level)
+        if not self._capture.isOpened():
+            raise RadarSpeechError(
+                f"{self._name} cannot be opened; close other programs that use it, allow this one to use "
+                "the camera, or choose another from 'radarspeech devices'."
+            )
+
+    def frames(self) -> Iterator[tuple[float, Array]]:
+        """Yield the monotonic time of each frame from now on, and its picture in RGB."""
+        if self._file:
+            self._capture.open(str(self._file))
+        for _ in range(0 if self._file else _STALE_FRAMES):
+            self._capture.grab()
+        start, count = time.monotonic(), 0
+        while self._capture.grab():
+            taken = time.monotonic()
+            if self._file:
+                taken = start + self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
+                time.sleep(max(0, taken - time.monotonic()))
+            decoded, picture = self._capture.retrieve()
+            if decoded:
+                count += 1
+                yield taken, cv2.cvtColor(picture, cv2.COLOR_BGR2RGB)
+        if not (self._file and count):
+            raise RadarSpeechError(f"{self._name} gives no more pictures; check its cable.")
+
+    def describe(self, index: int) -> CameraInput:
+        """Return the camera's settings."""
+        width, height, rate = map(
+            self._capture.get, (cv2.CAP_PROP_FRAME_WIDTH, cv2.CAP_PROP_FRAME_HEIGHT, cv2.CAP_PROP_FPS)
+        )
+        return CameraInput(index, round(width), round(height), rate)
+
+    def close(self) -> None:
+        """Let go of the camera."""
+        self._capture.release()
+
+
+def cameras() -> list[CameraInput]:
+    """List the cameras, numbered 0 to 9, that can be opened now. Each is switched on for a moment."""
+    found = []
+    for index in range(_HIGHEST_NUMBER + 1):
+        with suppress(RadarSpeechError), closing(Camera(index)) as camera:
+            found.append(camera.describe(index))
+    return found

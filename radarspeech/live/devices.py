@@ -1,0 +1,100 @@
+"""Finding sound cards, and playing through one. PortAudio is loaded on first use."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from radarspeech.errors import RadarSpeechError
+from radarspeech.signals import Audio
+
+Device = int | str | None
+"""A number or a part of a name from `sound_inputs`; None is the system's default."""
+
+
+@dataclass(frozen=True)
+class SoundInput:
+    """An input as PortAudio reports it. `rate` is its default, in samples per second."""
+
+    index: int
+    name: str
+    host: str
+    channels: int
+    rate: float
+    is_default: bool
+
+    @property
+    def carries_iq(self) -> bool:
+        """Whether it has two channels. A mono jack may claim two, which `diagnose` finds out."""
+        return self.channels >= 2
+
+    def __str__(self) -> str:
+        return f"input {self.index} ({self.name})"
+
+
+def portaudio() -> Any:
+    """Return the sounddevice module."""
+    try:
+        import sounddevice
+    except OSError as error:
+        raise RadarSpeechError(
+            "Recording and playing need PortAudio; on Debian or Ubuntu, run 'apt install libportaudio2'."
+        ) from error
+    return sounddevice
+
+
+def sound_inputs() -> list[SoundInput]:
+    """List every device that can record."""
+    library = portaudio()
+    return [
+        SoundInput(
+            device["index"],
+            device["name"],
+            library.query_hostapis(device["hostapi"])["name"],
+            device["max_input_channels"],
+            device["default_samplerate"],
+            device["index"] == library.default.device["input"],
+        )
+        for device in library.query_devices()
+        if device["max_input_channels"]
+    ]
+
+
+def find_input(device: Device, *, channels: int) -> SoundInput:
+    """Return the one input that `device` names, which must have at least so many channels."""
+    inputs = sound_inputs()
+    matches = _matches(device, inputs)
+    if len(matches) == 1 and matches[0].channels >= channels:
+        return matches[0]
+
+    if len(matches) > 1:
+        problem = f"{device!r} is in the names of {len(matches)} inputs"
+    elif matches:
+        problem = f"Sound {matches[0]} has {matches[0].channels} channel(s), and {channels} are needed"
+    else:
+        problem = "There is no default sound input" if device is None else f"There is no input {device!r}"
+    if suitable := [str(each) for each in inputs if each.channels >= channels]:
+        raise RadarSpeechError(f"{problem}; give the number of one of these: {', '.join(suitable)}.")
+    one_channel = ", or use one radar channel with --channels i" if inputs else ""
+    raise RadarSpeechError(f"{problem}; plug in a sound card with a stereo line input{one_channel}.")
+
+
+def play(audio: Audio) -> None:
+    """Play sound on the default output, and return when it has ended."""
+    library = portaudio()
+    try:
+        # Many outputs refuse every rate but their own.
+        audio = audio.resampled(library.query_devices(kind="output")["default_samplerate"])
+        library.play(audio.samples, audio.rate, blocking=True)
+    except library.PortAudioError as error:
+        raise RadarSpeechError(
+            f"Cannot play sound ({error}); choose an output in the system's sound settings."
+        ) from error
+
+
+def _matches(device: Device, inputs: list[SoundInput]) -> list[SoundInput]:
+    if device is None:
+        return [each for each in inputs if each.is_default]
+    wanted = str(device).casefold()
+    if wanted.isdecimal():
+        return [each for each in inputs if each.index == int(wanted)]
+    exact = [each for each in inputs if each.name.casefold() == wanted]
+    return exact or [each for each in inputs if wanted in each.name.casefold()]
