@@ -58,7 +58,8 @@ def read_text_columns(path: Path) -> tuple[Array, list[str]]:
     except ValueError as error:
         number, text = _first_unreadable(lines[start:], layout)
         raise RadarSpeechError(
-            f"{path}, line {number}: {text[:60]!r} is not {len(layout.numeric)} plain numbers; mend or delete it."
+            f"{path}, line {number}: {text[:60]!r} is not {len(layout.numeric)} plain numbers; "
+            "mend or delete it."
         ) from error
     headings = lines[start - 1][1].lower().split(delimiter) if start else []
     names = [

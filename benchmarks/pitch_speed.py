@@ -1,0 +1,57 @@
+"""Print the timings of docs/pitch.md: the whole `pitch` command against Praat, and VMD against vmdpy.
+
+It writes a simulated 30-minute capture, 320 MB, to a temporary folder.
+"""
+
+import subprocess
+import sys
+import tempfile
+import timeit
+import wave
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import parselmouth
+
+import radarspeech as rs
+
+
+def seconds(call: Callable[[], object], *, repeat: int = 3) -> float:
+    return min(timeit.repeat(call, number=1, repeat=repeat))
+
+
+def write_capture(path: Path, *, duration: float, copies: int) -> None:
+    times = np.arange(round(100 * duration) + 1) / 100
+    f0 = np.where(np.sin(7 * times) > -0.5, 140 + 30 * np.sin(3 * times), np.nan)
+    samples = rs.simulate(rs.PitchTrack(times, f0), rng=0).capture.samples
+    with wave.open(str(path), "wb") as file:
+        file.setparams((2, 2, 44_100, 0, "NONE", ""))
+        for _ in range(copies):
+            file.writeframes((32767 * np.c_[samples.real, samples.imag]).astype("<i2").tobytes())
+
+
+def run_praat(path: Path) -> None:
+    parselmouth.Sound(str(path)).to_pitch_ac(time_step=0.01, pitch_floor=60, pitch_ceiling=450)
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "capture.wav"
+        command = [sys.executable, "-m", "radarspeech", "pitch", str(path), "-o", folder]
+        for label, duration, copies in (("3 s", 3, 1), ("30 min", 60, 30)):
+            write_capture(path, duration=duration, copies=copies)
+            ours = seconds(partial(subprocess.run, command, check=True, capture_output=True))
+            print(f"{label} capture: {ours:.2f} s; Praat {seconds(partial(run_praat, path), repeat=1):.2f} s")
+
+    n = np.arange(20_000)
+    signal = sum(np.cos(0.44 * k * n) / k for k in (1, 2, 3)) + np.random.default_rng(0).normal(
+        0, 0.1, len(n)
+    )
+    ours, theirs = (seconds(partial(rs.vmd, signal, engine=engine)) for engine in ("numba", "vmdpy"))
+    print(f"VMD of 20,000 samples: {1000 * ours:.1f} ms; vmdpy {1000 * theirs:.0f} ms")
+
+
+if __name__ == "__main__":
+    main()
