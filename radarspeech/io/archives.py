@@ -3,7 +3,7 @@
 import json
 import zipfile
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -33,7 +33,8 @@ class Format:
 
     kind: str
     version: int
-    classes: Iterable[type]
+    classes: Sequence[type]
+    content_type: type = object
 
     def write(self, path: str | Path, content: object) -> None:
         """Write `content` at exactly `path`."""
@@ -85,7 +86,10 @@ class Format:
         try:
             label = json.loads(header)
             if label["kind"] == self.kind and label["version"] <= self.version:
-                return json.loads(header, object_hook=build)["content"]
+                content = json.loads(header, object_hook=build)["content"]
+                if not isinstance(content, self.content_type):
+                    raise TypeError(type(content))
+                return content
         except _DAMAGE as error:
             raise self.damaged(path) from error
         if label["kind"] != self.kind:

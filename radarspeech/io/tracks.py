@@ -23,6 +23,7 @@ LIPS: Layout = {
     "height": ["height_px"],
     "center": ["center_x_px", "center_y_px"],
     "confidence": ["confidence"],
+    "roll": ["roll_rad"],
 }
 TWO_DIMENSIONAL = {"center", "frequencies", "bandwidths", "frication", "glottis", "nasal"}
 

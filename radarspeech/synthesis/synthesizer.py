@@ -1,8 +1,10 @@
-"""The synthesizer: two branches of second-order resonators::
+"""The synthesizer: two branches of second-order resonators.
 
-pulses + aspiration -> glottis -> radiation -> F1 -> F2 ... -> nasal pair --+
-                                                                            +-> speech
-frication ----------> six resonators side by side, each with a gain --------+
+::
+
+    pulses + aspiration -> glottis -> radiation -> F1 -> F2 ... -> nasal pair --+
+                                                                                +-> speech
+    frication ----------> six resonators side by side, each with a gain --------+
 """
 
 import numpy as np

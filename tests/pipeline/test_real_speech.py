@@ -1,0 +1,40 @@
+"""Real video and sound from GRID, with simulated radar. All takes are from its training part."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import radarspeech as rs
+from benchmarks import grid
+
+
+@pytest.fixture(scope="module")
+def evaluation_and_model(recordings, tmp_path_factory):
+    takes = grid.takes("train", 56, grid=recordings / "grid", work=tmp_path_factory.mktemp("grid"))
+    model = rs.train(takes[:40])
+    return rs.evaluate([replace(take, offset=None) for take in takes[40:]], model), model, takes[40:]
+
+
+def test_a_takes_own_sensors_say_far_more_than_anothers(evaluation_and_model, recordings):
+    evaluation, model, takes = evaluation_and_model
+    listener, rows = grid.Listener(recordings / "grid"), []
+    lips = [rs.track_lips(take.video) for take in takes]
+    for n, score in enumerate(evaluation.scores):
+        other_lips = rs.recover(score.recovery.pitch, lips[n - 1], model, offset=0).speech
+        other_both = evaluation.scores[n - 1].recovery.speech
+        heard = (score.recovery.speech, other_lips, other_both)
+        rows.append([listener.words_right(speech, score.take.name) for speech in heard])
+    own, other_lips, other_both = np.mean(rows, axis=0)
+    assert own > 55
+    assert own > other_lips + 15
+    assert own > other_both + 25
+    assert evaluation.figures()["ESTOI"] > 0.3
+
+
+def test_the_lips_find_the_offset(evaluation_and_model):
+    evaluation, _, takes = evaluation_and_model
+    errors = [
+        abs(score.recovery.offset - take.offset) for score, take in zip(evaluation.scores, takes, strict=True)
+    ]
+    assert np.percentile(errors, 85) < 0.04

@@ -1,0 +1,147 @@
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import soundfile
+from sklearn.svm import SVR
+
+import radarspeech as rs
+from radarspeech.io.video import write_video
+from radarspeech.pipeline import measuring
+from radarspeech.pipeline.synthetic import babble, write_synthetic_take
+from radarspeech.tract import experts
+
+
+@pytest.fixture(scope="module")
+def examples(samples):
+    return rs.load_examples(rs.find_takes(samples / "train"), jobs=1)[0]
+
+
+def figures(samples, model):
+    return rs.evaluate(samples / "test", model, jobs=1).figures()
+
+
+def test_the_report_has_cross_validated_figures(sample_model):
+    error, constant = rs.load_model(sample_model).report.figures["spectral error, dB"]
+    assert error < constant / 3
+
+
+def test_the_papers_method_is_the_published_one(samples):
+    model = rs.train(samples / "train", method="paper", jobs=1)
+    formants = rs.recover_take(rs.find_takes(samples / "test")[0], model).formants
+    assert model.tract.regressor.centers.shape[1] == 4
+    assert np.all(formants.bandwidths == [150, 200, 250, 100])
+    assert np.all(formants.frequencies[:, 3] == 3500)
+    error, constant = model.report.figures["F2 error, %"]
+    assert error < constant / 2
+
+
+def test_any_regressor_serves_but_is_not_saved(samples, examples, tmp_path):
+    mine = SVR(epsilon=0.05)
+    model = rs.fit_speaker(examples[:3], regressor=mine)
+    assert figures(samples, model)["ESTOI"] > 0.4
+    assert not hasattr(mine, "support_")
+    with pytest.raises(rs.RadarSpeechError, match="Saving it is up to you"):
+        rs.save_model(tmp_path / "a.npz", model)
+
+
+def test_lip_tracks_of_ones_own_need_no_crops(samples, examples):
+    outlines = [replace(example, lips=replace(example.lips, crops=None)) for example in examples]
+    assert figures(samples, rs.fit_speaker(outlines))["ESTOI"] > 0.7
+
+
+def test_the_model_stops_growing_with_the_takes(examples, monkeypatch):
+    monkeypatch.setattr(experts, "MOST_EXPERTS", 4)
+    monkeypatch.setattr(experts, "CENTERS", 100)
+    for copies in (3, 6):
+        mixture = (
+            rs.fit_speaker([replace(example) for example in examples * copies]).tract.stages[0].regressor
+        )
+        assert sum(len(expert.lssvm.centers) for expert in mixture.experts) == 400
+
+
+def test_one_long_take_serves_as_well_as_short_ones(samples, sample_model, tmp_path):
+    rng = np.random.default_rng(3)
+    truth, scene = babble(utterances=9, rng=rng), rs.RadarScene(rate=8000)
+    take = write_synthetic_take(tmp_path, "long", truth=truth, offset=24.0, scene=scene, rng=rng)
+    model = rs.train([replace(take, microphone=None)])
+    assert model.report.utterances == 9
+    assert figures(samples, model)["ESTOI"] > figures(samples, rs.load_model(sample_model))["ESTOI"] - 0.04
+
+
+def test_a_silent_video_is_lined_up_with_a_microphone_that_started_apart(tmp_path):
+    rng, scene, truths = np.random.default_rng(4), rs.RadarScene(rate=8000), []
+    for n in range(10):
+        truths.append(babble(rng=rng))
+        take = write_synthetic_take(
+            tmp_path, f"t{n}", truth=truths[-1], offset=0.3, scene=scene, sound_track=False, rng=rng
+        )
+        heard = rs.read_audio(take.microphone)
+        rs.write_audio(
+            take.microphone, replace(heard, samples=np.pad(heard.samples, (rng.integers(3000, 30_000), 0)))
+        )
+    for example, truth in zip(rs.load_examples(rs.find_takes(tmp_path), jobs=1)[0], truths, strict=True):
+        assert abs(rs.align_pitch(example.pitch, truth.pitch).offset) < 0.04
+
+
+def test_a_microphone_may_be_a_channel_of_the_capture(samples, examples, tmp_path):
+    take = rs.find_takes(samples / "train")[0]
+    iq, rate = soundfile.read(take.radar)
+    speech = rs.read_audio(take.microphone).resampled(rate).samples
+    soundfile.write(tmp_path / "a.wav", np.c_[iq, np.resize(np.pad(speech, 800), len(iq))], rate)
+    [example], _ = rs.load_examples(
+        [replace(take, radar=tmp_path / "a.wav", microphone=None, channels="i,q,mic")]
+    )
+    frames = example.pitch.voiced & example.usable
+    assert (
+        np.corrcoef(example.envelope[frames, :30].ravel(), examples[0].envelope[frames, :30].ravel())[0, 1]
+        > 0.97
+    )
+
+
+def test_bad_takes_are_left_out_and_named(samples, tmp_path):
+    folder = shutil.copytree(samples / "train", tmp_path / "takes")
+    write_video(folder / "take01.mp4", np.zeros((50, 120, 160, 3), np.uint8))
+    soundfile.write(folder / "take02.radar.wav", np.random.default_rng(0).normal(0, 0.01, (16_000, 2)), 8000)
+    shutil.copy(folder / "take08.mic.wav", folder / "take03.mic.wav")
+    with pytest.warns(rs.RadarSpeechWarning, match="Left out take0"):
+        report = rs.train(folder, jobs=1).report
+    assert report.takes == 5
+    for reason, expected in zip(
+        report.left_out, ["take01: No face", "take02: No voice", "take03: The radar and"], strict=True
+    ):
+        assert reason.startswith(expected)
+
+
+def test_too_little_speech_is_refused(examples):
+    with pytest.raises(rs.RadarSpeechError, match="at least 2 utterances"):
+        rs.fit_speaker(examples[:1])
+
+
+def test_features_are_kept_until_a_file_changes(samples, tmp_path, monkeypatch):
+    takes = rs.find_takes(shutil.copytree(samples / "train", tmp_path / "takes"))[:2]
+    first, _ = rs.load_examples(takes, cache=tmp_path / "cache", jobs=1)
+    tracked, track_lips = [], measuring.track_lips
+    monkeypatch.setattr(
+        measuring, "track_lips", lambda video, **k: tracked.append(video) or track_lips(video, **k)
+    )
+    takes[1].radar.touch()
+    second, _ = rs.load_examples(takes, cache=tmp_path / "cache", jobs=1)
+    assert tracked == [takes[1].video]
+    np.testing.assert_array_equal(first[0].lips.crops, second[0].lips.crops)
+    np.testing.assert_array_equal(first[0].envelope, second[0].envelope)
+
+
+def test_the_level_of_radar_and_microphone_may_differ_between_takes(samples, examples, sample_model):
+    gains = 10.0 ** np.random.default_rng(0).uniform(-1.5, 1.5, (len(examples), 2))
+    uneven = [
+        replace(
+            e,
+            pitch=replace(e.pitch, level=e.pitch.level * radar),
+            envelope=e.envelope + 2 * np.log(microphone),
+        )
+        for e, (radar, microphone) in zip(examples, gains, strict=True)
+    ]
+    even = figures(samples, rs.load_model(sample_model))["ESTOI"]
+    assert figures(samples, rs.fit_speaker(uneven))["ESTOI"] == pytest.approx(even, abs=0.02)
