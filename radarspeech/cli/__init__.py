@@ -1,5 +1,6 @@
 """The command line. It parses, calls and prints; commands import their stages only when they run."""
 
+import io
 import sys
 import warnings
 from collections.abc import Callable
@@ -51,6 +52,8 @@ for name, group in {"commands": commands.app, "deep": deep.app}.items():
 def main() -> None:
     """Run the program, turning bad input into one line and exit status 1."""
     warnings.showwarning = lambda message, *_, **__: terminal.warning(str(message))
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal cannot spell must not end a run
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="radarspeech")
     except (RadarSpeechError, OSError) as error:

@@ -1,5 +1,6 @@
 """Mean opinion scores from the ratings that the listening test saves."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -57,11 +58,19 @@ def read_ratings(paths: str | Path | Iterable[str | Path], *, scale: int | None 
     """Read CSV files with the columns ``listener``, ``take``, ``condition`` and ``score``.
 
     The number of points is in the column ``scale``; `scale` is for files without one, and defaults to 5.
-    A rating that was saved twice counts once.
+    A rating that was saved twice counts once. Listeners and conditions are matched without regard to case.
     """
     ratings: dict[tuple[str, ...], Rating] = {}
+    spellings: dict[str, str] = {}
+
+    def as_first_spelt(name: str) -> str:
+        return spellings.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name)
+
     for path in [paths] if isinstance(paths, str | Path) else paths:
-        for place, rating in _rows(path, scale):
+        for place, row in _rows(path, scale):
+            rating = row._replace(
+                listener=as_first_spelt(row.listener), condition=as_first_spelt(row.condition)
+            )
             earlier = ratings.setdefault(rating[:3], rating)
             if earlier != rating:
                 raise RadarSpeechError(

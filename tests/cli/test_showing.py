@@ -1,6 +1,7 @@
 """The options that write figures, pages and Praat files, and the scoring of a listening test."""
 
 import csv
+import os
 
 import parselmouth
 import pytest
@@ -45,11 +46,14 @@ def test_a_page_is_never_written_over_another_kind_of_file(cli, samples, sample_
 
 def test_mos_prints_saves_and_draws(cli, tmp_path):
     for listener, scores in {"a": (5, 2), "b": (4, 2), "c": (5, 3)}.items():
-        rows = f"{listener},t,[b]mic,{scores[0]}\n{listener},t,recovered,{scores[1]}\n"
-        (tmp_path / f"{listener}.csv").write_text("listener,take,condition,score\n" + rows)
-    shown = cli("mos", "a.csv", "b.csv", "c.csv", "-o", "mos.csv", "--plot", "mos.png", cwd=tmp_path).stdout
+        rows = f"{listener},t,[b]mic,{scores[0]}\n{listener},t,récupéré,{scores[1]}\n"
+        (tmp_path / f"{listener}.csv").write_text("listener,take,condition,score\n" + rows, "utf-8")
+    ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}
+    shown = cli(
+        "mos", "a.csv", "b.csv", "c.csv", "-o", "mos.csv", "--plot", "mos.png", cwd=tmp_path, env=ascii_only
+    ).stdout
     assert ["[b]mic", "4.67", "of", "5", "3.23", "to", "5.00", "3", "3"] in map(str.split, shown.splitlines())
-    rows = csv.DictReader((tmp_path / "mos.csv").read_text().splitlines())
+    rows = csv.DictReader((tmp_path / "mos.csv").read_text("utf-8").splitlines())
     assert [float(row["mean"]) for row in rows] == pytest.approx([14 / 3, 7 / 3])
     assert (tmp_path / "mos.png").read_bytes().startswith(b"\x89PNG")
     assert "is an input" in cli("mos", "a.csv", "-o", "a.csv", cwd=tmp_path, status=1).stderr

@@ -37,7 +37,7 @@ def test_one_rating_has_no_interval():
 def test_a_file_that_was_saved_twice_counts_once(tmp_path):
     (tmp_path / "a.csv").write_text(HEADER + "x,t1,c,4,4\n")
     (tmp_path / "b.csv").write_text(
-        "Listener;Take;Condition;Score;Scale\nx;t1;c;4,0;4\nx;t2;c;2;4\nx;t3;c;;4\n"
+        "Listener;Take;Condition;Score;Scale\nX;t1;C;4,0;4\nx;t2;c;2;4\nx;t3;c;;4\n"
     )
     assert read_ratings(sorted(tmp_path.iterdir())) == [
         Rating("x", "t1", "c", 4, 4),
