@@ -51,10 +51,19 @@ class Take:
     channels: str | None = None
     region: tuple[float, float, float, float] | None = None
 
+    def __post_init__(self) -> None:
+        for role in ("radar", "video", "microphone"):
+            if (path := getattr(self, role)) is not None:
+                object.__setattr__(self, role, Path(path))
+        if self.offset is not None and not isfinite(self.offset):
+            raise RadarSpeechError(
+                f"The offset is {self.offset}; give seconds, or leave it out to have it found."
+            )
+
     @property
     def files(self) -> list[Path]:
         """Every recording of the take."""
-        return [Path(path) for path in (self.radar, self.video, self.microphone) if path]
+        return [path for path in (self.radar, self.video, self.microphone) if path]
 
     def __str__(self) -> str:
         return self.name
@@ -155,7 +164,7 @@ def _read_manifest(path: Path) -> Iterable[Take]:
             locate(radar),
             locate(video),
             locate(microphone) if microphone else None,
-            offset if isfinite(offset) else None,
+            None if isnan(offset) else offset,
             speaker,
             item,
             0.0 if isnan(start) else start,

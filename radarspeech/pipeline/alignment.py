@@ -9,6 +9,7 @@ from radarspeech.signals import FRAME_RATE, Array, PitchTrack, frame_times
 
 MAX_OFFSET = 30.0
 MAX_DRIFT = 300e-6
+DRIFT_MATTERS_AFTER = 120  # seconds, by which 100 ppm is over a frame
 STRETCH_FRAMES = 2000  # short enough that drift within it is under a frame
 RIVAL_FRAMES = 12  # a peak nearer than this to the best is the same peak
 
@@ -82,6 +83,12 @@ def align_cues(radar: Array, other: Array, *, max_offset: float = MAX_OFFSET) ->
         return Alignment(0.0, confidence=0.0)
     best = int(match.argmax())
     return Alignment((best + _vertex(match, best) - reach) / FRAME_RATE, float(drift), _margin(match, best))
+
+
+def with_drift(offset: float, radar: Array, lips: Array) -> Alignment:
+    """Add to a known offset the drift between cues from the radar, which start at that offset, and the lips."""
+    # The lips give the offset a small bias of their own, which must not be taken for drift.
+    return Alignment(offset, align_cues(radar, lips, max_offset=0.05).drift)
 
 
 def _pitch_cues(track: PitchTrack, usual_f0: float) -> Array:

@@ -9,10 +9,10 @@ import numpy as np
 
 from radarspeech.errors import warn
 from radarspeech.io.takes import Take
-from radarspeech.pipeline.alignment import Alignment, align_cues
+from radarspeech.pipeline.alignment import DRIFT_MATTERS_AFTER, Alignment, align_cues, with_drift
 from radarspeech.pipeline.batch import Progress, run_each
 from radarspeech.pipeline.measuring import Measured, measure, recording_of
-from radarspeech.signals import FRAME_RATE, Array, Example, LipTrack, frame_times, interpolate
+from radarspeech.signals import FRAME_RATE, Array, Example, LipTrack, PitchTrack, frame_times, interpolate
 from radarspeech.tract.look import MouthBasis
 from radarspeech.tract.synchrony import Synchrony, voice_cues
 from radarspeech.tract.utterances import training_utterances, usable_frames
@@ -82,7 +82,7 @@ def _video_clocks(recordings: list[Measured]) -> list[Alignment]:
     Such a take starts from a rough match of mouth movement with voicing. Then each half of the takes learns
     how this speaker's lips go with the voice, and lines the other half up more finely.
     """
-    clocks = [measured.video_clock or _rough_clock(measured) for measured in recordings]
+    clocks = list(map(_rough_clock, recordings))
     rng = np.random.default_rng(0)
     for half in (0, 1) * ROUNDS:
         unknown = [n for n in range(half, len(recordings), 2) if recordings[n].video_clock is None]
@@ -101,11 +101,17 @@ def _video_clocks(recordings: list[Measured]) -> list[Alignment]:
 
 
 def _rough_clock(measured: Measured) -> Alignment:
+    if known := measured.video_clock:
+        if known.confidence is not None or measured.lips.duration < DRIFT_MATTERS_AFTER:
+            return known
+        return with_drift(known.offset, _voicing(known.apply(measured.pitch)), _opening(measured.lips))
     if abs(measured.voice.times[-1] - measured.lips.duration) < SAME_START:
         return measured.microphone_clock  # most likely cut from the video
-    return _snapped(
-        align_cues(_activity(voice_cues(measured.pitch)[:, :1]), _opening(measured.lips)), measured
-    )
+    return _snapped(align_cues(_voicing(measured.pitch), _opening(measured.lips)), measured)
+
+
+def _voicing(pitch: PitchTrack) -> Array:
+    return _activity(voice_cues(pitch)[:, :1])
 
 
 def _opening(lips: LipTrack) -> Array:

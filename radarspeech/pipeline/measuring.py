@@ -3,6 +3,7 @@
 import hashlib
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from radarspeech import __version__
@@ -12,7 +13,7 @@ from radarspeech.io.audio import read_audio
 from radarspeech.io.capture import read_capture
 from radarspeech.io.takes import Take
 from radarspeech.lips.tracker import track_lips
-from radarspeech.pipeline.alignment import Alignment, align_pitch
+from radarspeech.pipeline.alignment import MAX_OFFSET, Alignment, align_pitch
 from radarspeech.pipeline.methods import stage_method_for
 from radarspeech.praat import praat_formants, praat_pitch
 from radarspeech.radar.pitch import track_pitch
@@ -41,7 +42,7 @@ class Measured:
     video_clock: Alignment | None
 
 
-CACHE_FILE = Format("feature cache", 1, (Measured, PitchTrack, LipTrack, FormantTrack, Alignment))
+CACHE_FILE = Format("feature cache", 1, (Measured, PitchTrack, LipTrack, FormantTrack, Alignment), Measured)
 
 
 def measure(take: Take, *, method: str = "default", cache: str | Path | None = None) -> Measured:
@@ -86,7 +87,9 @@ def _measure(take: Take, method: str) -> Measured:
     pitch = track_pitch(take.radar, method=stage_method, rate=take.rate, channels=take.channels)
     microphone = read_microphone(take)
     voice = praat_pitch(microphone)
-    microphone_clock = _matched(pitch, voice, least=LEAST_AGREEMENT[stage_method])
+    reach = MAX_OFFSET + abs(take.offset or 0)
+    matched = partial(_matched, pitch, least=LEAST_AGREEMENT[stage_method], reach=reach)
+    microphone_clock = matched(voice)
     lips = track_lips(take.video, method=stage_method, region=take.region)
 
     video_clock: Alignment | None = microphone_clock
@@ -94,20 +97,20 @@ def _measure(take: Take, method: str) -> Measured:
         video_clock = None if take.offset is None else Alignment(take.offset)
         with suppress(RadarSpeechError):  # a silent video is usual
             sound_track = praat_pitch(read_audio(take.video).resampled(RATE))
-            video_clock = _matched(pitch, sound_track, least=LEAST_AGREEMENT[stage_method])
+            video_clock = matched(sound_track)
     formants = formants_of(microphone, voice) if method == "paper" else None
     envelope = spectral_envelope(microphone, voice)
     return Measured(pitch, lips, voice, envelope, formants, microphone_clock, video_clock)
 
 
-def _matched(pitch: PitchTrack, voice: PitchTrack, *, least: float) -> Alignment:
-    alignment = align_pitch(pitch, voice)
+def _matched(pitch: PitchTrack, voice: PitchTrack, *, least: float, reach: float) -> Alignment:
+    alignment = align_pitch(pitch, voice, max_offset=reach)
     radar = alignment.apply(pitch, duration=voice.times[-1])
     agreeing = (abs(radar.f0 / voice.f0 - 1) < 0.06).sum()
     if agreeing < least * max(min(radar.voiced.sum(), voice.voiced.sum()), 1):
         raise RadarSpeechError(
-            "The radar and the microphone do not hold the same speech within 30 s; check that the files "
-            "belong together, and run 'radarspeech diagnose' on the capture."
+            f"The radar and the microphone do not hold the same speech within {reach:.0f} s; check that the "
+            "files belong together, and run 'radarspeech diagnose' on the capture."
         )
     return alignment
 

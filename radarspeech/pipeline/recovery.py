@@ -8,7 +8,7 @@ import numpy as np
 from radarspeech.errors import RadarSpeechError, warn
 from radarspeech.io.takes import Take
 from radarspeech.lips.tracker import track_lips
-from radarspeech.pipeline.alignment import Alignment, align_cues
+from radarspeech.pipeline.alignment import DRIFT_MATTERS_AFTER, Alignment, align_cues, with_drift
 from radarspeech.pipeline.methods import stage_method_for
 from radarspeech.radar.pitch import track_pitch
 from radarspeech.signals import Audio, Capture, FormantTrack, LipTrack, PitchTrack, frame_times
@@ -16,8 +16,7 @@ from radarspeech.synthesis.synthesizer import synthesize
 from radarspeech.tract.speaker import SpeakerModel
 from radarspeech.tract.synchrony import voice_cues
 
-DOUBTFUL = 0.15
-DRIFT_MATTERS_AFTER = 120  # seconds, by which 100 ppm is over a frame
+DOUBTFUL = 0.25
 SHORTEST_GAP = 0.2
 
 
@@ -114,9 +113,7 @@ def _align(radar: PitchTrack, lips: LipTrack, model: SpeakerModel, offset: float
         return align_cues(cues, model.synchrony.expected_cues(lips))
     if lips.duration < DRIFT_MATTERS_AFTER:
         return Alignment(offset)
-    cues = voice_cues(Alignment(offset).apply(radar, duration=lips.duration))
-    # The lips give the offset a small bias of their own, which must not be taken for drift.
-    return Alignment(offset, align_cues(cues, model.synchrony.expected_cues(lips), max_offset=0.05).drift)
+    return with_drift(offset, voice_cues(Alignment(offset).apply(radar)), model.synchrony.expected_cues(lips))
 
 
 def _warn_of_faults(recovery: Recovery, radar: PitchTrack) -> None:

@@ -44,8 +44,7 @@ def blur(x: Array, frames: float) -> Array:
     reach = int(3 * frames) + 1
     weights = np.exp(-0.5 * (np.arange(-reach, reach + 1) / frames) ** 2)
     padded = np.pad(x, ((reach, reach), (0, 0)), mode="edge")
-    windows = np.lib.stride_tricks.sliding_window_view(padded, len(weights), axis=0)
-    return windows @ (weights / weights.sum()).astype(x.dtype)
+    return _slide(weights[None] / weights.sum(), padded)
 
 
 def with_context(x: Array, frames: slice, *, lags: tuple[int, ...], fade: float) -> Array:
@@ -60,8 +59,13 @@ def with_context(x: Array, frames: slice, *, lags: tuple[int, ...], fade: float)
     taps = np.exp(-0.5 * distance**2)
     taps *= (np.exp(-np.abs(offsets) / fade) / taps.sum(axis=1))[:, None]
     padded = x[np.clip(np.arange(frames.start - reach, frames.stop + reach), 0, len(x) - 1)]
-    windows = np.lib.stride_tricks.sliding_window_view(padded.astype(np.float32), 2 * reach + 1, axis=0)
-    return (windows.reshape(-1, 2 * reach + 1) @ taps.T.astype(np.float32)).reshape(len(windows), -1)
+    return _slide(taps, padded.astype(np.float32))
+
+
+def _slide(taps: Array, x: Array) -> Array:
+    """Apply each row of `taps` to every run of rows of `x`, and set the results side by side."""
+    windows = np.lib.stride_tricks.sliding_window_view(np.ascontiguousarray(x), taps.shape[1], axis=0)
+    return (taps.astype(x.dtype) @ windows.swapaxes(1, 2)).reshape(len(windows), -1)
 
 
 def squared_distances(x: Array, centers: Array) -> Array:
