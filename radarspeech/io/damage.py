@@ -92,5 +92,5 @@ def _clipped_share(channel: Array) -> float:
             inside = np.count_nonzero(distances < 0.01 * (high - low)) - count
             # In a signal of few levels, the outermost is rarely hit for no better reason than that.
             step = distances[distances > 0].min(initial=np.inf)
-            clipped += count if count > inside and step < 0.02 * (high - low) else 0
+            clipped += int(count) if count > inside and step < 0.02 * (high - low) else 0
     return clipped / len(channel)
