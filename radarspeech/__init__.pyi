@@ -8,6 +8,7 @@ from .io.audio import read_audio as read_audio
 from .io.audio import write_audio as write_audio
 from .io.capture import read_capture as read_capture
 from .io.capture import write_capture as write_capture
+from .io.praat_files import write_pitch_tier as write_pitch_tier
 from .io.takes import Take as Take
 from .io.takes import find_takes as find_takes
 from .io.tracks import read_formants as read_formants
@@ -17,6 +18,7 @@ from .io.tracks import write_track as write_track
 from .lips.features import kinetic_features as kinetic_features
 from .lips.tracker import LipTracker as LipTracker
 from .lips.tracker import track_lips as track_lips
+from .metrics import PitchErrors as PitchErrors
 from .metrics import compare_pitch as compare_pitch
 from .pipeline.alignment import Alignment as Alignment
 from .pipeline.alignment import align_pitch as align_pitch
@@ -29,12 +31,16 @@ from .pipeline.training import train as train
 from .praat import praat_formants as praat_formants
 from .praat import praat_pitch as praat_pitch
 from .radar.demodulation import demodulate as demodulate
+from .radar.diagnosis import Diagnosis as Diagnosis
 from .radar.diagnosis import diagnose as diagnose
+from .radar.displacement import measure_displacement as measure_displacement
 from .radar.pitch import track_pitch as track_pitch
 from .radar.simulation import CONDITIONS as CONDITIONS
 from .radar.simulation import RadarScene as RadarScene
+from .radar.simulation import Simulation as Simulation
 from .radar.simulation import simulate as simulate
 from .radar.tracker import PitchTracker as PitchTracker
+from .radar.vmd import Decomposition as Decomposition
 from .radar.vmd import vmd as vmd
 from .signals import Audio as Audio
 from .signals import Capture as Capture

@@ -10,7 +10,7 @@ import av
 import numpy as np
 
 from radarspeech.errors import RadarSpeechError, require_file, warn
-from radarspeech.io.output import atomic_path
+from radarspeech.io.output import RESULT_TAG, atomic_path
 from radarspeech.signals import Array, Audio
 from radarspeech.signals.waveforms import check_rate
 
@@ -100,10 +100,11 @@ def write_audio(path: str | Path, audio: Audio) -> None:
     peak = float(np.abs(audio.samples).max())
     if peak > 1:
         warn(f"{path}: the sound peaks at {peak:.3g} times full scale, and was turned down to fit.")
-    write_wav(path, np.round(audio.samples / max(peak, 1) * 32767).astype(np.int16)[None], audio.rate)
+    pcm = np.round(audio.samples / max(peak, 1) * 32767).astype(np.int16)
+    write_wav(path, pcm[None], audio.rate, comment=RESULT_TAG)
 
 
-def write_wav(path: str | Path, channels: Array, rate: float) -> None:
+def write_wav(path: str | Path, channels: Array, rate: float, *, comment: str = "") -> None:
     """Write int16 or float32 samples of shape (1 or 2, n) as they are."""
     if Path(path).suffix.lower() != ".wav":
         raise RadarSpeechError(f"{path}: sound is written as WAV; end the name in .wav.")
@@ -116,6 +117,8 @@ def write_wav(path: str | Path, channels: Array, rate: float) -> None:
         scratch.open("wb") as handle,
         av.open(handle, "w", format="wav") as file,
     ):
+        if comment:
+            file.metadata["comment"] = comment
         stream = file.add_stream(codec, rate=round(rate), layout=layout)
         assert isinstance(stream, av.AudioStream)
         frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(channels), format=planar, layout=layout)

@@ -86,7 +86,7 @@ def align_cues(radar: Array, other: Array, *, max_offset: float = MAX_OFFSET) ->
 
 
 def with_drift(offset: float, radar: Array, lips: Array) -> Alignment:
-    """Add to a known offset the drift between cues from the radar, which start at that offset, and the lips."""
+    """Add to a known offset the drift between the radar's cues, which start there, and those of the lips."""
     # The lips give the offset a small bias of their own, which must not be taken for drift.
     return Alignment(offset, align_cues(radar, lips, max_offset=0.05).drift)
 

@@ -41,8 +41,10 @@ def checked_times(times: ArrayLike) -> Array:
     times = np.array(times, dtype=float)
     if times.ndim != 1 or not len(times):
         raise RadarSpeechError(f"times has shape {times.shape}; give one time for each frame, in seconds.")
-    if not np.isfinite(times).all() or (np.diff(times) <= 0).any():
-        raise RadarSpeechError("times must be finite and rise from each frame to the next.")
+    if (wrong := np.flatnonzero(~np.isfinite(times) | (np.diff(times, prepend=-np.inf) <= 0))).size:
+        raise RadarSpeechError(
+            f"Frame {wrong[0] + 1} is at {times[wrong[0]]:g} s; times must be finite, and rise at each frame."
+        )
     return times
 
 
