@@ -88,8 +88,8 @@ def rounded(value: float) -> str:
     return f"{value:.2g}" if value < 10 else f"{value:.0f}"
 
 
-def cells(costs: list[Cost]) -> list[str]:
-    return [*(rounded(cost.seconds) for cost in costs), *(f"{cost.megabytes:.0f}" for cost in costs)]
+def cells(costs: list[Cost], *, unit: float = 1) -> list[str]:
+    return [*(rounded(cost.seconds / unit) for cost in costs), *(f"{cost.megabytes:.0f}" for cost in costs)]
 
 
 def time_commands(folders: list[Path]) -> None:
@@ -102,18 +102,20 @@ def time_commands(folders: list[Path]) -> None:
 def time_stages(folders: list[Path]) -> None:
     from benchmarks.speed_cases.stages import stages
 
-    print_header("Stage, or its peer", "Small, s", "Large, s", "Small, MB", "Large, MB", "Peer's time / ours")
+    print_header(
+        "Stage, or its peer", "Small, ms", "Large, ms", "Small, MB", "Large, MB", "Peer's time / ours"
+    )
     for sizes in zip(*map(stages, folders), strict=True):
         if not is_wanted(sizes[0].name):
             continue
         sizes[0].run()  # so that imports and compiling are not counted
         ours = [cost_of_call(stage.run) for stage in sizes]
-        print_row(sizes[0].name, *cells(ours), "")
+        print_row(sizes[0].name, *cells(ours, unit=1e-3), "")
         for peer, call in sizes[0].peers.items():
             call()
             theirs = [cost_of_call(stage.peers[peer]) for stage in sizes]
             ratios = (their.seconds / our.seconds for their, our in zip(theirs, ours, strict=True))
-            print_row(f"- *{peer}*", *cells(theirs), ", ".join(map(rounded, ratios)))
+            print_row(f"- *{peer}*", *cells(theirs, unit=1e-3), ", ".join(map(rounded, ratios)))
 
 
 def make_inputs(folders: list[Path]) -> None:

@@ -9,6 +9,7 @@ import av
 import numpy as np
 import parselmouth
 import vmdpy
+from av.video.reformatter import VideoReformatter
 from parselmouth.praat import call
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.model_selection import GridSearchCV
@@ -21,13 +22,26 @@ from radarspeech.tract.vectors import spread
 Call = Callable[[], object]
 
 
-def decoding(path: Path, *, video: bool = False) -> Call:
+def decode_sound(path: Path) -> Call:
     """PyAV to arrays, and nothing more."""
 
     def decode() -> None:
         with av.open(str(path)) as file:
-            for frame in file.decode(video=0) if video else file.decode(audio=0):
-                frame.to_ndarray(format="rgb24") if video else frame.to_ndarray()
+            for frame in file.decode(audio=0):
+                frame.to_ndarray()
+
+    return decode
+
+
+def decode_video(path: Path) -> Call:
+    """PyAV to RGB arrays, and nothing more."""
+
+    def decode() -> None:
+        converter = VideoReformatter()  # PyAV's shared one has threads, which do not survive a fork
+        with av.open(str(path)) as file:
+            file.streams.video[0].thread_count = 1
+            for frame in file.decode(video=0):
+                converter.reformat(frame, format="rgb24").to_ndarray()
 
     return decode
 

@@ -33,8 +33,8 @@ def stages(folder: Path) -> Iterator[Stage]:
     )
     pitch, formants = rs.read_pitch(folder / "pitch.csv"), rs.read_formants(folder / "formants.csv")
 
-    yield _stage(rs.read_capture, take.radar, peers={"bare decoding": peers.decoding(take.radar)})
-    yield _stage(rs.read_audio, take.microphone, peers={"bare decoding": peers.decoding(take.microphone)})
+    yield _stage(rs.read_capture, take.radar, peers={"bare decoding": peers.decode_sound(take.radar)})
+    yield _stage(rs.read_audio, take.microphone, peers={"bare decoding": peers.decode_sound(take.microphone)})
     yield _stage(rs.write_track, folder / "written.csv", formants)
     yield _stage(rs.read_formants, folder / "formants.csv")
 
@@ -47,7 +47,7 @@ def stages(folder: Path) -> Iterator[Stage]:
     blocks = np.array_split(capture.samples, round(100 * capture.duration))
     yield Stage("`monitor`, less the device", lambda: list(readings(blocks, rate=capture.rate)), {})
     yield _stage(rs.diagnose, capture)
-    yield _stage(rs.track_lips, take.video, peers={"bare decoding": peers.decoding(take.video, video=True)})
+    yield _stage(rs.track_lips, take.video, peers={"bare decoding": peers.decode_video(take.video)})
     yield _stage(check_take, take)
 
     yield _stage(

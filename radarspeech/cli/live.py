@@ -91,6 +91,8 @@ def _panel(reading: "Reading") -> Text:
         f"Input peak      {_meter(_decibels(reading.peak))}\n",
         f"Signal to noise {snr:>4} dB",
         *((f"\n{terminal.fault(kind, advice)}", "yellow") for kind, advice in reading.faults.items()),
+        no_wrap=False,
+        overflow="fold",
     )
 
 

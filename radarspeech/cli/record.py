@@ -87,16 +87,25 @@ def _record_prompt(recorder: "Recorder", prompt: str, place: str, seconds: float
         terminal.results.print(Text.assemble(f"\n{place}:  ", (prompt, "bold")))
         if seconds is None and terminal.ask("Enter starts, q quits:", choices="q"):
             return False
-        with recorder.take(item=prompt) as take:
+        take = _record_take(recorder, prompt, seconds)
+        _judge(take)
+        if seconds is not None or not terminal.ask("Enter keeps it, r redoes it:", choices="r"):
+            return True
+        recorder.reject(take)
+
+
+def _record_take(recorder: "Recorder", prompt: str, seconds: float | None) -> Take:
+    with recorder.take(item=prompt) as take:
+        try:
             if seconds is None:
                 terminal.ask("Speak now. Enter stops:")
             else:
                 terminal.say("Speak now.")
                 time.sleep(seconds)
-        _judge(take)
-        if seconds is not None or not terminal.ask("Enter keeps it, r redoes it:", choices="r"):
-            return True
-        recorder.reject(take)
+        except (KeyboardInterrupt, EOFError):
+            terminal.say(f"\n{take} is kept as far as it got; delete its files to be asked for it again.")
+            raise
+    return take
 
 
 def _judge(take: Take) -> None:

@@ -36,10 +36,10 @@ def test_monitor_writes_rows_that_agree_with_the_file(cli, env, take):
 
 def test_monitor_draws_meters_and_faults_on_a_terminal(cli, take, tmp_path):
     mono = desk.radar_samples(take.radar)[:, [0, 0]]
-    env = desk.plug_in(tmp_path, default=mono) | {"FORCE_COLOR": "1", "TERM": "xterm"}
+    env = desk.plug_in(tmp_path, default=mono) | {"FORCE_COLOR": "1", "TERM": "xterm", "COLUMNS": "60"}
     shown = cli("monitor", "--seconds", 1.3, env=env).stdout
     assert re.search(r"F0 +1\d\d Hz\nVoice +-\d+ dB  #+\.+", shown)
-    assert "probably mono" in shown
+    assert "stereo line input." in " ".join(shown.split())
 
 
 def test_an_unknown_device_gets_the_list(cli, env):

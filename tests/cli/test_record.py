@@ -29,7 +29,7 @@ def prompts(tmp_path):
 def test_from_the_devices_to_a_report(cli, tmp_path):
     rng = np.random.default_rng(0)
     (tmp_path / "prompts.txt").write_text("babble\n")
-    for folder, utterances in (("train", 4), ("test", 1)):
+    for folder, utterances in (("train", 3), ("test", 1)):
         truth = babble(utterances=utterances, rng=rng)
         source = write_synthetic_take(tmp_path, folder, truth=truth, sound_track=False, rng=rng)
         shown = cli(
@@ -92,7 +92,9 @@ def test_an_interrupted_take_can_be_read(source, prompts, tmp_path, ending):
         while (folder / "take001.radar.wav").stat().st_size < 1.5 * 8 * desk.RATE and program.poll() is None:
             time.sleep(0.05)
         program.send_signal(ending)
-        assert "Traceback" not in program.stdout.read()
+        last_words = program.stdout.read()
+    assert "Traceback" not in last_words
+    assert ("take001 is kept" in last_words) == (ending == signal.SIGINT)
 
     (take,) = rs.find_takes(folder)
     assert take.offset is not None
