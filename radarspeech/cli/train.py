@@ -1,5 +1,6 @@
 """``radarspeech train``: a speaker model from takes."""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +9,7 @@ import typer
 from radarspeech.cli import terminal
 from radarspeech.cli.batch import Jobs
 from radarspeech.cli.capture_options import Channels, Rate
+from radarspeech.cli.deep_options import Epochs, Run, resumable
 from radarspeech.cli.take_options import Cache, Offset, Region, Speaker, Takes, chosen_takes, recordings
 from radarspeech.io.output import refuse_overwriting, refuse_recordings, require_writable
 from radarspeech.pipeline.methods import Method
@@ -17,8 +19,9 @@ def train(
     source: Takes,
     output: Annotated[Path, typer.Option("--output", "-o", help="The model file to write.")],
     method: Annotated[
-        Method, typer.Option(help="paper is the published method, for single letters.")
+        Method, typer.Option(help="paper is the published method, for single letters; deep is a network.")
     ] = "default",
+    epochs: Epochs = None,
     speaker: Speaker = None,
     offset: Offset = None,
     cache: Cache = None,
@@ -37,7 +40,17 @@ def train(
     require_writable(output)
     if len(speakers := {take.speaker for take in takes} - {""}) > 1:
         terminal.warning(f"One model is being fitted to {len(speakers)} speakers; --speaker picks one.")
-    with terminal.progress_bar("Training") as advance:
-        model = training.train(takes, method=method, cache=cache, jobs=jobs, progress=advance)
-    save_model(output, model)
-    terminal.say(f"Wrote {output}\n{model.report}")
+    with resumable(output) if method == "deep" else nullcontext(Run()) as run:
+        with terminal.progress_bar("Training") as advance:
+            model = training.train(
+                takes,
+                method=method,
+                epochs=epochs,
+                checkpoints=run.checkpoints,
+                cache=cache,
+                jobs=jobs,
+                progress=advance,
+            )
+        if run.writes:
+            save_model(output, model)
+            terminal.say(f"Wrote {output}\n{model.report}")

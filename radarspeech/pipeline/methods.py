@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-Method = Literal["default", "paper"]
+Method = Literal["default", "paper", "deep"]
 
 
 def stage_method_for(method: str) -> Literal["default", "paper"]:

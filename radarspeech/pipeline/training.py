@@ -1,6 +1,7 @@
 """Training a speaker model."""
 
 from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import Any, get_args
 
@@ -31,6 +32,8 @@ def train(
     method: Method = "default",
     sensors: Sequence[str] = ("lips", "radar"),
     regressor: Any = None,
+    epochs: int | None = None,
+    checkpoints: str | Path | None = None,
     cache: str | Path | None = None,
     jobs: int = -1,
     rng: np.random.Generator | None = None,
@@ -42,12 +45,16 @@ def train(
     ----------
     takes : list of Take, or a folder or manifest for `find_takes`
         Each needs a microphone. One that cannot be used is left out, with a warning.
-    method : {"default", "paper"}
-        The paper's suits isolated vowels and letters only.
+    method : {"default", "paper", "deep"}
+        The paper's suits isolated vowels and letters only. "deep" needs the ``deep`` extra.
     sensors : sequence of "lips" and "radar"
-        What the default method may read to shape the sound. F0 and voicing always come from the radar.
+        What the model may read to shape the sound. F0 and voicing always come from the radar.
     regressor : scikit-learn regressor, optional
         A copy of it replaces the LSSVMs. `save_model` cannot write the result.
+    epochs : int, optional
+        For the deep method: passes over the takes.
+    checkpoints : str or Path, optional
+        For the deep method: a folder in which training is saved as it goes, and from which it resumes.
     cache : str or Path, optional
         A folder in which to keep each take's measurements between runs.
     jobs : int
@@ -62,7 +69,7 @@ def train(
     SpeakerModel
         Its ``report`` has the cross-validated figures, and names the takes that were left out.
     """
-    _check(method, sensors)
+    _check(method, sensors, regressor, epochs)
     takes = find_takes(takes) if isinstance(takes, str | Path) else takes
     examples, left_out = load_examples(
         takes, method=method, cache=cache, jobs=jobs, progress=lambda share: progress(MEASURING * share)
@@ -72,6 +79,8 @@ def train(
         method=method,
         sensors=sensors,
         regressor=regressor,
+        epochs=epochs,
+        checkpoints=checkpoints,
         left_out=left_out,
         rng=rng,
         progress=lambda share: progress(MEASURING + (1 - MEASURING) * share),
@@ -84,12 +93,14 @@ def fit_speaker(
     method: Method = "default",
     sensors: Sequence[str] = ("lips", "radar"),
     regressor: Any = None,
+    epochs: int | None = None,
+    checkpoints: str | Path | None = None,
     left_out: Sequence[str] = (),
     rng: np.random.Generator | None = None,
     progress: Progress = lambda share: None,
 ) -> SpeakerModel:
     """The second half of `train`, for examples from `load_examples` or with tracks of your own."""
-    _check(method, sensors)
+    _check(method, sensors, regressor, epochs)
     rng = np.random.default_rng(0) if rng is None else rng
     utterances = training_utterances(examples, folds=FOLDS)
     seconds = sum(utterance.frames.stop - utterance.frames.start for utterance in utterances) / FRAME_RATE
@@ -107,6 +118,18 @@ def fit_speaker(
     tract: Tract
     if method == "paper":
         tract, figures = fit_paper_tract(utterances, regressor=regressor)
+    elif method == "deep":
+        from radarspeech.deep.speaker.fitting import fit_deep_tract
+
+        tract, figures = fit_deep_tract(
+            utterances,
+            mouth=mouth,
+            sensors=sensors,
+            epochs=epochs,
+            checkpoints=checkpoints,
+            rng=rng,
+            progress=progress,
+        )
     else:
         tract, figures = fit_sentence_tract(
             utterances, mouth=mouth, sensors=sensors, regressor=regressor, rng=rng, progress=progress
@@ -115,11 +138,17 @@ def fit_speaker(
     return SpeakerModel(method, tract, Synchrony.fit(utterances, mouth), report)
 
 
-def _check(method: str, sensors: Sequence[str]) -> None:
+def _check(method: str, sensors: Sequence[str], regressor: Any, epochs: int | None) -> None:
     if method not in get_args(Method):
         raise RadarSpeechError(f"There is no method {method!r}; choose from {', '.join(get_args(Method))}.")
     if not sensors or not set(sensors) <= set(WEIGHTS):
         raise RadarSpeechError(f"sensors is {sensors!r}; give ['lips'], ['radar'] or both.")
+    if method == "deep":
+        import_module("radarspeech.deep")  # a missing extra is reported before any take is measured
+        if regressor is not None:
+            raise RadarSpeechError("The deep method has no place for a regressor; leave one of them out.")
+    elif epochs is not None:
+        raise RadarSpeechError(f"The {method} method has no epochs; leave them out, or use the deep method.")
 
 
 def _with_many_outputs(regressor: Any) -> Any:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from radarspeech.errors import RadarSpeechError
+from radarspeech.errors import RadarSpeechError, require_file
 from radarspeech.io.archives import Format
 from radarspeech.signals import FormantTrack, LipTrack, PitchTrack
 from radarspeech.tract.experts import Expert, Mixture
@@ -91,9 +91,17 @@ def save_model(path: str | Path, model: SpeakerModel) -> None:
                 f"This model holds your own {type(regressor).__name__}, which a file without pickle cannot. "
                 "Saving it is up to you, for example with joblib.dump(model, path)."
             )
-    MODEL_FILE.write(path, model)
+    (_deep_model_file() if model.method == "deep" else MODEL_FILE).write(path, model)
 
 
 def load_model(path: str | Path) -> SpeakerModel:
     """Read a speaker model. Nothing in the file is run."""
-    return MODEL_FILE.read(path)
+    with require_file(path).open("rb") as file:
+        is_safetensors = file.read(10)[8:] == b'{"'  # its JSON header follows eight bytes of length
+    return (_deep_model_file() if is_safetensors else MODEL_FILE).read(path)
+
+
+def _deep_model_file() -> Format:
+    from radarspeech.deep.speaker.tract import DEEP_MODEL_FILE
+
+    return DEEP_MODEL_FILE

@@ -1,0 +1,96 @@
+"""``radarspeech commands``: which of a few commands was said."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from radarspeech.cli import terminal
+from radarspeech.cli.batch import Jobs
+from radarspeech.cli.capture_options import Channels, Rate
+from radarspeech.cli.deep_options import Epochs, Seed, resumable
+from radarspeech.cli.take_options import Offset, Region, Takes, chosen_takes, recordings
+from radarspeech.io.output import refuse_overwriting, refuse_recordings, require_writable
+
+app = typer.Typer(help="Recognise spoken commands from radar and lips.", no_args_is_help=True)
+
+Segments = Annotated[
+    Path, typer.Option("--segments", help="A CSV file with take, start_s, end_s and, to train, label.")
+]
+
+
+@app.command()
+def train(
+    source: Takes,
+    table: Segments,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The model file to write.")],
+    offset: Offset = None,
+    epochs: Epochs = None,
+    seed: Seed = 0,
+    region: Region = None,
+    rate: Rate = None,
+    channels: Channels = None,
+    jobs: Jobs = -1,
+) -> None:
+    """Train a classifier on labelled stretches of takes. No microphone is needed."""
+    from radarspeech.deep import CommandClassifier, read_segments, train_commands
+
+    takes = chosen_takes(source, offset=offset, region=region, rate=rate, channels=channels)
+    segments = read_segments(table)
+    _check_output(output, [table, *recordings(source, takes)])
+    classifier = CommandClassifier(epochs=epochs, seed=seed)
+    with resumable(output) as run:
+        with terminal.progress_bar("Training") as advance:
+            model = train_commands(
+                takes,
+                segments=segments,
+                classifier=classifier,
+                checkpoints=run.checkpoints,
+                jobs=jobs,
+                progress=advance,
+            )
+        if run.writes:
+            model.save(output)
+            terminal.say(f"Wrote {output}\nIts answers: {', '.join(classifier.classes_)}")
+
+
+@app.command()
+def predict(
+    source: Takes,
+    table: Segments,
+    model_file: Annotated[Path, typer.Option("--model", "-m", help="A model from 'commands train'.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The CSV file to write.")],
+    offset: Offset = None,
+    min_confidence: Annotated[
+        float | None, typer.Option(min=0, max=1, help="Below this probability, answer 'none of these'.")
+    ] = None,
+    region: Region = None,
+    rate: Rate = None,
+    channels: Channels = None,
+    jobs: Jobs = -1,
+) -> None:
+    """Write the same rows in the same order, with the label filled in."""
+    from radarspeech.deep import CommandModel, read_segments, recognise_commands, write_answers
+
+    takes = chosen_takes(source, offset=offset, region=region, rate=rate, channels=channels)
+    segments, model = read_segments(table, labelled=False), CommandModel.load(model_file)
+    _check_output(output, [table, model_file, *recordings(source, takes)])
+    if min_confidence is not None:
+        model.classifier.set_params(min_confidence=min_confidence)
+    with terminal.progress_bar("Recognising") as advance:
+        answers, confidences = recognise_commands(
+            takes, segments=segments, model=model, jobs=jobs, progress=advance
+        )
+    write_answers(output, answers, confidences=confidences)
+    terminal.say(f"Wrote {output}")
+    if unanswered := sum(not answer.label for answer in answers):
+        terminal.error(
+            f"{unanswered} of {len(answers)} rows have no label, since their takes cannot be read."
+        )
+        raise typer.Exit(1)
+
+
+def _check_output(output: Path, inputs: list[Path]) -> None:
+    refuse_overwriting([output], inputs)
+    refuse_recordings([output])
+    require_writable(output)

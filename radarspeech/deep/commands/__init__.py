@@ -1,0 +1,1 @@
+"""Which of a few commands was said, from a speech signal and motion (MMI-CNNRNN)."""

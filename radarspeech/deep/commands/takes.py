@@ -1,0 +1,159 @@
+"""Training and using the classifier on takes: the radar is the speech signal, and the lips are the motion."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from radarspeech.deep.commands.classifier import CLASSIFIER_FILE, NONE_OF_THESE, CommandClassifier
+from radarspeech.deep.commands.recordings import (
+    MARGIN,
+    Recording,
+    Timing,
+    fit_timing,
+    sense_recording,
+    voice_levels,
+)
+from radarspeech.deep.commands.segments import Segment, covered
+from radarspeech.deep.files import TensorFormat
+from radarspeech.deep.training import part_of
+from radarspeech.errors import RadarSpeechError, warn
+from radarspeech.io.takes import Take
+from radarspeech.pipeline.batch import Progress, run_each
+from radarspeech.pipeline.recovery import DOUBTFUL
+from radarspeech.signals import frame_times
+
+QUIET = 0.3  # of the commands' level; a stretch that stays below it is a pause
+TRIES = 10  # at finding a pause, for each segment
+
+MODEL_FILE = TensorFormat("command model", 1, (*CLASSIFIER_FILE.classes, Timing))
+
+
+@dataclass(frozen=True, eq=False)
+class CommandModel:
+    """A classifier for takes, and what lines their radar and video up."""
+
+    classifier: CommandClassifier
+    timing: Timing | None
+
+    def save(self, path: str | Path) -> None:
+        """Write the model at exactly `path`."""
+        MODEL_FILE.write(path, [self.classifier.contents(), self.timing])
+
+    @classmethod
+    def load(cls, path: str | Path) -> "CommandModel":
+        """Read what `save` wrote."""
+        classifier, timing = MODEL_FILE.read(path)
+        return cls(CommandClassifier.from_contents(classifier), timing)
+
+
+def train_commands(
+    takes: Sequence[Take],
+    *,
+    segments: Sequence[Segment],
+    classifier: CommandClassifier | None = None,
+    checkpoints: str | Path | None = None,
+    jobs: int = -1,
+    progress: Progress = lambda share: None,
+) -> CommandModel:
+    """Fit `classifier`, by default a new one, to labelled segments. No microphone is needed.
+
+    Pauses between the segments are learned as `NONE_OF_THESE`. A take that cannot be read is left out,
+    with a warning.
+    """
+    classifier = classifier or CommandClassifier()
+    recordings = _sense(takes, segments, True, jobs, part_of(progress, part=0, parts=2))
+    timing = fit_timing(recordings, segments=segments)
+    recordings = {name: timing.placed(one) if timing else one for name, one in recordings.items()}
+    segments = [segment for segment in segments if segment.take in recordings]
+    commands, labels = [], []
+    for segment in segments + _pauses(recordings, segments, np.random.default_rng(classifier.seed)):
+        command = recordings[segment.take].command(segment)
+        if command.speech or command.motion:
+            commands.append(command)
+            labels.append(segment.label)
+        else:
+            warn(f"Left out {segment}: neither the radar nor the lips cover it.")
+    classifier.fit(commands, labels, checkpoints=checkpoints, progress=part_of(progress, part=1, parts=2))
+    return CommandModel(classifier, timing)
+
+
+def recognise_commands(
+    takes: Sequence[Take],
+    *,
+    segments: Sequence[Segment],
+    model: CommandModel,
+    jobs: int = -1,
+    progress: Progress = lambda share: None,
+) -> tuple[list[Segment], list[float]]:
+    """Return the segments with their labels filled in, and the probability of each one's likeliest label.
+
+    No sound track is read. Where a take cannot be read there is a warning, an empty label and NaN.
+    """
+    recordings = _sense(takes, segments, False, jobs, progress)
+    for name, recording in recordings.items():
+        recordings[name] = placed = model.timing.placed(recording) if model.timing else recording
+        if placed.clock is None:
+            warn(f"{name}: without lips the offset cannot be found, and 0 is used; give the offset.")
+        elif placed.clock.confidence is not None and placed.clock.confidence < DOUBTFUL / 3:
+            warn(f"{name}: the {placed.clock} is doubtful; give the offset.")
+    known = [n for n, segment in enumerate(segments) if segment.take in recordings]
+    chances = model.classifier.predict_proba(
+        [recordings[segments[n].take].command(segments[n]) for n in known]
+    )
+    answers, confidences = [replace(segment, label="") for segment in segments], [np.nan] * len(segments)
+    for n, label, row in zip(known, model.classifier.decide(chances), chances, strict=True):
+        answers[n], confidences[n] = replace(segments[n], label=str(label)), float(row.max())
+    return answers, confidences
+
+
+def _sense(
+    takes: Sequence[Take], segments: Sequence[Segment], use_sound_track: bool, jobs: int, progress: Progress
+) -> dict[str, Recording]:
+    """Return the recording of each take that the segments name."""
+    by_name, names = {take.name: take for take in takes}, list(dict.fromkeys(one.take for one in segments))
+    if unknown := [name for name in names if name not in by_name]:
+        raise RadarSpeechError(
+            f"The segments name a take {unknown[0]!r}, which is not there; "
+            f"a take's name is like {next(iter(by_name), 'NAME')!r}, with no folder or extension."
+        )
+    recordings = {}
+    sense = partial(sense_recording, use_sound_track=use_sound_track)
+    for done, outcome in enumerate(run_each(sense, [by_name[name] for name in names], jobs=jobs), start=1):
+        for message in outcome.warnings:
+            warn(message)
+        if outcome.result:
+            recordings[outcome.item.name] = outcome.result
+        else:
+            warn(f"Left out {outcome.item}: {outcome.error}")
+        progress(done / len(names))
+    if not recordings:
+        raise RadarSpeechError("None of the takes that the segments name could be read; mend one first.")
+    return recordings
+
+
+def _pauses(
+    recordings: dict[str, Recording], segments: list[Segment], rng: np.random.Generator
+) -> list[Segment]:
+    """Draw as many silent, unlabelled stretches as a label has examples, as long as the commands are."""
+    by_take = defaultdict(list)
+    for segment in segments:
+        by_take[segment.take].append(segment)
+    pauses = []
+    for name, own in by_take.items():
+        recording, times = recordings[name], frame_times(recordings[name].duration)
+        labelled = covered(times, segments=own)
+        if recording.clock is None or not labelled.any():
+            continue
+        levels = voice_levels(recording.throat)
+        levels = np.interp(recording.clock.radar_time(times), frame_times(recording.throat.duration), levels)
+        busy = times[labelled | (levels >= QUIET * np.sqrt(np.mean(levels[labelled] ** 2)))]
+        for length in rng.choice([one.end - one.start for one in own], TRIES * len(own)):
+            start = rng.uniform(0, max(recording.duration - length, 0))
+            if np.searchsorted(busy, start - MARGIN) == np.searchsorted(busy, start + length + MARGIN):
+                pauses.append(Segment(name, start, start + length, NONE_OF_THESE))
+    wanted = len(segments) // len({segment.label for segment in segments})
+    return [pauses[n] for n in rng.permutation(len(pauses))[:wanted]]

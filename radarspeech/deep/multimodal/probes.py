@@ -1,0 +1,70 @@
+"""Linear probes: how plainly a layer of the model holds what was said."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import confusion_matrix
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from radarspeech.deep.multimodal.streams import pooling
+from radarspeech.deep.multimodal.system import MultimodalModel
+from radarspeech.deep.multimodal.trials import Trial
+from radarspeech.errors import RadarSpeechError
+from radarspeech.signals import Array
+
+LAYERS = ("encoders", "BiLSTM")
+
+
+@dataclass(frozen=True)
+class Probe:
+    """The true label of each test span, and the probe's answer."""
+
+    truth: list[str]
+    answers: list[str]
+
+    def __add__(self, other: "Probe") -> "Probe":
+        return Probe(self.truth + other.truth, self.answers + other.answers)
+
+    @property
+    def accuracy(self) -> float:
+        """The percentage of answers that are right."""
+        return 100 * float(np.mean(np.equal(self.truth, self.answers)))
+
+    @property
+    def labels(self) -> list[str]:
+        """The order of the rows and columns of `confusion`."""
+        return sorted({*self.truth, *self.answers})
+
+    @property
+    def confusion(self) -> Array:
+        """Counts, with a row for each true label and a column for each answer."""
+        return confusion_matrix(self.truth, self.answers, labels=self.labels)
+
+
+def linear_probe(
+    model: MultimodalModel, *, training: Sequence[Trial], test: Sequence[Trial]
+) -> dict[str, Probe]:
+    """Fit logistic regression to the mean of "encoders" and of "BiLSTM" over each labelled span."""
+    (known, labels), (asked, truth) = _pooled(model, training), _pooled(model, test)
+    if len(set(labels)) < 2:
+        raise RadarSpeechError("A probe has nothing to tell apart; give trials of at least two contents.")
+    probes = {}
+    for layer, x, y in zip(LAYERS, known, asked, strict=True):
+        regression = make_pipeline(StandardScaler(), LogisticRegression(C=0.1, max_iter=1000))
+        probes[layer] = Probe(truth, regression.fit(x, labels).predict(y).tolist())
+    return probes
+
+
+def _pooled(model: MultimodalModel, trials: Sequence[Trial]) -> tuple[list[Array], list[str]]:
+    means, labels = [], []
+    for trial in trials:
+        if not trial.spans:
+            raise RadarSpeechError("A probe needs labels; give every trial a content, or words.")
+        codes, states, _ = model.layers(trial.streams, content=trial.content)
+        weights = pooling(trial.spans, covered=len(codes))
+        means.append((weights @ codes, weights @ states))
+        labels += [label for *_, label in trial.spans]
+    return [np.vstack(layer) for layer in zip(*means, strict=True)], labels

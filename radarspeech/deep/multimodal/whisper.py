@@ -1,0 +1,98 @@
+"""Intelligibility as Whisper hears it, as published or after fine-tuning on recovered speech."""
+
+import copy
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+from transformers import WhisperForConditionalGeneration, WhisperProcessor
+
+from radarspeech.deep.hardware import best_device
+from radarspeech.deep.multimodal.pretrained import RATE, load_pretrained, quietly
+from radarspeech.deep.training import Schedule, fit_network
+from radarspeech.errors import RadarSpeechError
+from radarspeech.pipeline.batch import Progress
+from radarspeech.signals import Array, Audio
+
+WHISPER = "openai/whisper-tiny"
+TUNING = Schedule(epochs=2, batch_size=8, learning_rate=5e-5, weight_decay=0)
+MOST_TOKENS = 32  # on noise Whisper can repeat itself without end
+IGNORED = -100
+
+
+class Transcriber:
+    """Whisper, held to English. `source` is a name on huggingface.co, or a folder."""
+
+    def __init__(self, source: str | Path = WHISPER) -> None:
+        self.model, self.processor = load_pretrained(
+            source, model=WhisperForConditionalGeneration, processor=WhisperProcessor
+        )
+        is_multilingual = getattr(self.model.generation_config, "is_multilingual", False)
+        self._task = {"language": "english", "task": "transcribe"} if is_multilingual else {}
+        self.processor.tokenizer.set_prefix_tokens(**self._task)
+
+    def transcribe(self, speech: Audio) -> str:
+        """Return the words in the first 30 s."""
+        device = best_device()
+        features = self._features([speech]).to(device)
+        with quietly():
+            tokens = self.model.to(device).generate(features, max_new_tokens=MOST_TOKENS, **self._task)
+            return self.processor.tokenizer.decode(tokens[0], skip_special_tokens=True).strip()
+
+    def fine_tuned(
+        self,
+        sounds: Sequence[Audio],
+        *,
+        texts: Sequence[str],
+        schedule: Schedule = TUNING,
+        seed: int = 0,
+        checkpoints: str | Path | None = None,
+        progress: Progress = lambda share: None,
+    ) -> "Transcriber":
+        """Return a copy that was trained to hear `texts` in `sounds`, by cross-entropy."""
+        if not sounds or len(sounds) != len(texts):
+            raise RadarSpeechError(f"There are {len(sounds)} sounds and {len(texts)} texts; give one each.")
+        tuned = copy.copy(self)
+        tuned.model = copy.deepcopy(self.model)
+        # The model puts the first token back as it shifts the labels into the decoder's input.
+        tokens = [torch.tensor(self.processor.tokenizer(f" {text}").input_ids[1:]) for text in texts]
+
+        def batch(numbers: Array, rng: np.random.Generator) -> list[Tensor]:
+            labels = pad_sequence([tokens[n] for n in numbers], batch_first=True, padding_value=IGNORED)
+            return [self._features([sounds[n] for n in numbers]), labels]
+
+        fit_network(
+            tuned.model,
+            batch=batch,
+            loss=lambda features, labels: tuned.model(input_features=features, labels=labels).loss,
+            count=len(sounds),
+            schedule=schedule,
+            seed=seed,
+            checkpoints=checkpoints,
+            data=[*(sound.samples for sound in sounds), *(row.numpy() for row in tokens)],
+            progress=progress,
+        )
+        return tuned
+
+    def _features(self, sounds: Sequence[Audio]) -> Tensor:
+        samples = [sound.resampled(RATE).normalized().samples for sound in sounds]
+        return self.processor.feature_extractor(
+            samples, sampling_rate=RATE, return_tensors="pt"
+        ).input_features
+
+
+def word_accuracy(heard: str, *, said: str) -> float:
+    """Return 100 less the word error rate in percent, and at least 0. Case and punctuation do not count."""
+    answer, truth = (re.findall(r"\w+", re.sub("['\u2019]", "", text.casefold())) for text in (heard, said))
+    if not truth:
+        raise RadarSpeechError(f"{said!r} has no words to compare with; give the text that was said.")
+    edits = list(range(len(truth) + 1))
+    for row, word in enumerate(answer, start=1):
+        above, edits = edits, [row]
+        for column, wanted in enumerate(truth):
+            edits.append(min(above[column] + (word != wanted), above[column + 1] + 1, edits[-1] + 1))
+    return max(100 * (1 - edits[-1] / len(truth)), 0.0)

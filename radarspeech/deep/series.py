@@ -1,0 +1,79 @@
+"""Any sensor's readings over time, and the lips as such readings."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike
+
+from radarspeech.errors import RadarSpeechError
+from radarspeech.signals import Array, LipTrack, interpolate
+from radarspeech.signals.fields import checked_times, freeze
+from radarspeech.tract.vectors import blur
+
+SLOW = 1.5  # seconds; what changes more slowly than this is the face and the light, and not speech
+MIDDLE = np.s_[4:36, 6:42]  # of a crop of 48 by 40 pixels
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Series:
+    """Timed readings, such as an IMU's, a controller's or a set of landmarks'.
+
+    Attributes
+    ----------
+    times : ndarray, shape (n,)
+        Seconds, rising. They need not be evenly spaced.
+    values : ndarray, shape (n, channels)
+        Any further axes are flattened. Rows with NaN are gaps, and are dropped.
+    """
+
+    times: Array
+    values: Array
+
+    def __init__(self, times: ArrayLike, values: ArrayLike) -> None:
+        times, values = checked_times(times), np.atleast_1d(np.asarray(values, np.float32))
+        if len(values) != len(times):
+            raise RadarSpeechError(
+                f"values has shape {values.shape}; give a row for each of {len(times)} times."
+            )
+        values = values.reshape(len(times), -1)
+        known = np.isfinite(values).all(axis=1)
+        if not known.any() or not values.size:
+            raise RadarSpeechError("No row of values is all numbers; remove the channels that are empty.")
+        freeze(self, times=times[known], values=values[known])
+
+    def at(self, times: Array) -> Array:
+        """Interpolate the rows, holding the first and the last."""
+        return interpolate(times, self.times, self.values)
+
+    def between(self, start: float, end: float) -> "Series | None":
+        """Return the readings from `start` to `end`, or None if there are fewer than two."""
+        inside = (self.times >= start) & (self.times <= end)
+        return Series(self.times[inside], self.values[inside]) if inside.sum() > 1 else None
+
+
+def lip_motion(lips: LipTrack) -> Series:
+    """Describe each frame with a mouth by its width and height and, if the track has crops, by its look.
+
+    The look is the crop's colours and the strength of its edges, each on a coarse grid. Nothing is learned.
+    """
+    if not lips.found.any():
+        raise RadarSpeechError("The lip track has no frame with a mouth; check the video, or give a region.")
+    times, sizes = lips.times[lips.found], np.column_stack([lips.width, lips.height])[lips.found]
+    rows = sizes / np.median(sizes[:, 0])
+    if lips.crops is not None:
+        rows = np.hstack([rows, [_look(lips.crops[n]) for n in np.flatnonzero(lips.found)]])
+    frames = SLOW * len(lips.times) / (lips.duration or 1)
+    present = np.pad(np.c_[rows, np.ones(len(rows))], ((1, 1), (0, 0)))
+    slow = blur(present, frames)[1:-1]
+    return Series(times, rows - slow[:, :-1] / slow[:, -1:])
+
+
+def _look(crop: Array) -> Array:
+    colours = cv2.cvtColor(cv2.resize(crop, (48, 40))[MIDDLE], cv2.COLOR_RGB2YCrCb).astype(np.float32)
+    slopes = np.dstack([np.gradient(colours[..., 0], axis=axis) for axis in (0, 1)])
+    edges = np.sqrt(1 + np.maximum(np.dstack([slopes, -slopes]), 0))
+    grids = ((colours[..., 0], (9, 16)), (colours[..., 1], (6, 8)), (edges, (6, 8)))
+    return np.concatenate(
+        [cv2.resize(layer, size, interpolation=cv2.INTER_AREA).ravel() for layer, size in grids]
+    )

@@ -1,0 +1,1 @@
+"""The speaker model of ``train --method deep``."""
