@@ -1,6 +1,7 @@
 """What the commands that take many inputs have in common."""
 
 import inspect
+import logging
 from collections.abc import Callable, Sequence
 from functools import wraps
 from pathlib import Path
@@ -33,6 +34,7 @@ def with_scheduler(command: Callable[..., None]) -> Callable[..., None]:
             return command(**options)
         from radarspeech.pipeline.cluster import on_cluster
 
+        logging.disable(logging.ERROR)  # Dask logs a traceback for each lost connection
         with on_cluster(scheduler):
             command(**options)
 

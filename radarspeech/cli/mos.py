@@ -9,6 +9,7 @@ import typer
 
 from radarspeech.cli import terminal
 from radarspeech.cli.evaluate import Scores
+from radarspeech.errors import RadarSpeechError
 from radarspeech.io.output import refuse_overwriting, refuse_recordings
 
 
@@ -27,6 +28,8 @@ def mos(
     outputs = list(filter(None, [output, plot]))
     refuse_overwriting(outputs, ratings)
     refuse_recordings(outputs)
+    if output and _holds_ratings(output):
+        raise RadarSpeechError(f"{output} holds a listener's ratings; choose another output.")
     opinions = mean_opinion_scores(read_ratings(ratings, scale=scale))
     terminal.table(
         ["condition", "score", "95 % interval", "listeners", "ratings"],
@@ -47,6 +50,18 @@ def mos(
         figure = new_figure(width=7, height=1 + 0.5 * len(opinions))
         plot_opinions(opinions, ax=figure.add_subplot())
         save_figure(plot, figure)
+
+
+def _holds_ratings(path: Path) -> bool:
+    """In ``mos -o ratings-*.csv``, the shell makes the first listener's file the output."""
+    from radarspeech.evaluation.opinions import COLUMNS
+    from radarspeech.io.tables import read_table
+
+    try:
+        read_table(path, required=COLUMNS)
+    except RadarSpeechError:
+        return False
+    return True
 
 
 def _interval(low: float, high: float) -> str:

@@ -67,7 +67,7 @@ def record(
 
 
 def _items_in(folder: Path, speaker: str) -> list[str]:
-    if not any(folder.glob("*.take.json")):
+    if not any(folder.glob("*.radar.wav")):
         return []
     return [take.item for take in find_takes(folder) if take.speaker == speaker]
 

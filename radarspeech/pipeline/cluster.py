@@ -35,11 +35,13 @@ def on_cluster(address: str, *, timeout: float = 30) -> Iterator[None]:
     """
     try:
         from distributed import Client
+        from distributed.comm import resolve_address
     except ImportError as error:
         raise RadarSpeechError(
             "A cluster needs Dask; install the extra: pip install '.[cluster]'."
         ) from error
     try:
+        resolve_address(address)  # a client with a malformed address hangs when it is collected
         client = Client(address, timeout=timeout, set_as_default=False)
     except (OSError, ValueError) as error:
         raise RadarSpeechError(
@@ -86,6 +88,7 @@ def _run_each(
     client: Any, function: Callable[[Item], Result], items: Sequence[Item]
 ) -> Iterator[Outcome[Item, Result]]:
     from distributed import KilledWorker
+    from distributed.client import FutureCancelledError
 
     # Bound beforehand, or Dask would look inside lists, tuples and dataclasses for tasks of its own.
     futures = [client.submit(partial(_alone, Path.cwd(), function, item), pure=False) for item in items]
@@ -94,6 +97,10 @@ def _run_each(
             yield future.result()
         except KilledWorker:
             yield Outcome(item, None, "Every worker that tried it died; give them more memory.", ())
+        except FutureCancelledError as error:
+            raise RadarSpeechError(
+                f"The scheduler went away at {item}; start it, and run this again."
+            ) from error
         future.release()
 
 

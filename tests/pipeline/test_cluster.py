@@ -4,6 +4,7 @@ import os
 import shutil
 import socket
 import time
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -85,6 +86,26 @@ def test_workers_with_another_version_are_refused(cluster, monkeypatch):
         on_cluster(cluster.scheduler_address),
     ):
         pass
+
+
+def test_workers_that_do_not_see_the_folder_are_refused(cluster, monkeypatch, tmp_path):
+    monkeypatch.setattr("tempfile.TemporaryDirectory", lambda **_: nullcontext(tmp_path / "on another disk"))
+    with pytest.raises(rs.RadarSpeechError, match="does not see"), on_cluster(cluster.scheduler_address):
+        pass
+
+
+@pytest.mark.parametrize("address", ["", "nonsense://127.0.0.1:1", "tcp://127.0.0.1:port"])
+def test_a_malformed_address_is_named(address):
+    with pytest.raises(rs.RadarSpeechError, match="No Dask scheduler answers"), on_cluster(address):
+        pass
+
+
+def test_an_item_that_kills_its_workers_fails_alone(cluster, monkeypatch):
+    monkeypatch.setattr(cluster.scheduler, "allowed_failures", 0)
+    with on_cluster(cluster.scheduler_address):
+        outcomes = list(run_each(lambda item: item or os._exit(1), [0, 1]))
+    assert "died" in outcomes[0].error
+    assert outcomes[1].result == 1
 
 
 def test_every_command_with_jobs_takes_a_scheduler():
