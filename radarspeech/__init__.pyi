@@ -1,6 +1,10 @@
 from .errors import RadarSpeechError as RadarSpeechError
 from .errors import RadarSpeechWarning as RadarSpeechWarning
 from .evaluation.experiment import paper_experiment as paper_experiment
+from .evaluation.listening import write_listening_test as write_listening_test
+from .evaluation.opinions import mean_opinion_scores as mean_opinion_scores
+from .evaluation.opinions import read_ratings as read_ratings
+from .evaluation.report import write_report as write_report
 from .evaluation.scores import Evaluation as Evaluation
 from .evaluation.scores import evaluate as evaluate
 from .evaluation.scores import intelligibility as intelligibility
@@ -8,7 +12,6 @@ from .io.audio import read_audio as read_audio
 from .io.audio import write_audio as write_audio
 from .io.capture import read_capture as read_capture
 from .io.capture import write_capture as write_capture
-from .io.praat_files import write_pitch_tier as write_pitch_tier
 from .io.takes import Take as Take
 from .io.takes import find_takes as find_takes
 from .io.tracks import read_formants as read_formants
@@ -18,10 +21,17 @@ from .io.tracks import write_track as write_track
 from .lips.features import kinetic_features as kinetic_features
 from .lips.tracker import LipTracker as LipTracker
 from .lips.tracker import track_lips as track_lips
+from .live.camera import cameras as cameras
+from .live.checks import check_take as check_take
+from .live.devices import play as play
+from .live.devices import sound_inputs as sound_inputs
+from .live.monitor import monitor as monitor
+from .live.recorder import Recorder as Recorder
 from .metrics import PitchErrors as PitchErrors
 from .metrics import compare_pitch as compare_pitch
 from .pipeline.alignment import Alignment as Alignment
 from .pipeline.alignment import align_pitch as align_pitch
+from .pipeline.cluster import on_cluster as on_cluster
 from .pipeline.examples import load_examples as load_examples
 from .pipeline.recovery import Recovery as Recovery
 from .pipeline.recovery import recover as recover
