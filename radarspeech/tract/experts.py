@@ -5,7 +5,8 @@ answer a doubt between two sounds with their average, which is neither. So each 
 of sound that it has met, and moves its answer toward the likeliest ones.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -14,9 +15,9 @@ from radarspeech.tract.kernels import Expansion
 from radarspeech.tract.vectors import class_means, cluster, memberships, squared_distances
 
 FRAMES_PER_EXPERT = 1200
-MOST_EXPERTS = 48
+MOST_EXPERTS = 96
 EXPERTS_PER_FRAME = 3
-CENTERS = 1000
+CENTERS = 1300
 SOUND_CLASSES = 120
 FOLDS = 4
 GAMMAS, SIGMAS = (0.3, 1.0, 3.0), (0.65, 0.9)
@@ -31,6 +32,14 @@ class Expert:
 
     lssvm: Expansion
     sounds: Array
+
+    def predict(self, x: Array) -> Array:
+        """Map frames of shape (n, features) to targets."""
+        return self.decide(self._working_lssvm.predict(x))
+
+    @cached_property
+    def _working_lssvm(self) -> Expansion:
+        return _stored_as(self.lssvm, np.float32)
 
     def decide(self, outputs: Array) -> Array:
         """Turn the LSSVM's outputs into the expert's answer."""
@@ -53,7 +62,7 @@ class Mixture:
         y = np.zeros((len(x), self.experts[0].sounds.shape[1]), np.float32)
         for expert, (rows, shares) in zip(self.experts, _assign(x, self.gates), strict=True):
             if len(rows):
-                y[rows] += shares * expert.decide(expert.lssvm.predict(x[rows]))
+                y[rows] += shares * expert.predict(x[rows])
         return y
 
 
@@ -90,7 +99,7 @@ def fit_mixture(
             sounds[rows], cluster(sounds[rows], min(SOUND_CLASSES, len(rows) // 20 + 1), rng)
         )
         lssvm = fit_lssvm(rows, np.hstack([y[rows], member]), (gamma,), (sigma,))
-        expert = Expert(lssvm.expansion_, class_means(member, y[rows]))
+        expert = Expert(_stored_as(lssvm.expansion_, np.float16), class_means(member, y[rows]))
         return expert, expert.decide(lssvm.cv_predictions_).astype(np.float32)
 
     # Matrices of this size keep a core busier on their own than shared between cores.
@@ -105,6 +114,11 @@ def fit_mixture(
     for (rows, shares), (_, predictions) in zip(assigned, fitted, strict=True):
         held_out[rows] += shares * predictions
     return Mixture([expert for expert, _ in fitted], gates, gamma, sigma), held_out
+
+
+def _stored_as(lssvm: Expansion, dtype: type) -> Expansion:
+    """Experts are kept in half precision, which halves a model's file at no audible cost."""
+    return replace(lssvm, centers=lssvm.centers.astype(dtype), alpha=lssvm.alpha.astype(dtype))
 
 
 def _assign(x: Array, gates: Array) -> list[tuple[Array, Array]]:

@@ -45,11 +45,11 @@ class Expansion:
     def predict(self, x: Array) -> Array:
         """Map samples of shape (n, features) to (n, outputs)."""
         y = np.empty((len(x), len(self.bias)))
-        for sigma in np.unique(self.sigma):
-            outputs = self.sigma == sigma
-            alpha = self.alpha if outputs.all() else self.alpha[:, outputs]
+        sigmas = np.unique(self.sigma)
+        for sigma in sigmas:
+            outputs = self.sigma == sigma if len(sigmas) > 1 else slice(None)
             for rows, kernel in kernel_blocks(x, self.centers, sigma):
-                y[rows, outputs] = kernel @ alpha
+                y[rows, outputs] = kernel @ self.alpha[:, outputs]
         return y + self.bias
 
 

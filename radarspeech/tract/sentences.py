@@ -20,7 +20,7 @@ from radarspeech.tract.utterances import NOISE_FLOOR, Utterance, split_utterance
 from radarspeech.tract.vectors import Projection, principal_axes, spread, thin
 
 STAGES = 2
-FEATURES = 128
+FEATURES = 144
 WEIGHTS = {"lips": 1.0, "radar": 1.35}
 # Power is regressed as its tenth root: near the log, but giving less weight to errors in faint sounds.
 COMPRESSION = 0.1

@@ -7,7 +7,7 @@ import numpy as np
 from radarspeech.signals import Array, Example, PitchTrack
 from radarspeech.tract.envelope import loudness
 
-MARGIN = 25  # frames kept on each side of the voice, for the consonants that have none
+MARGIN = 30  # frames kept on each side of the voice, for the consonants that have none
 PAUSE = 2 * MARGIN + 1
 LONGEST = 1000
 SHORTEST_VOICE = 6  # fewer voiced frames than this, on their own, are a twitch and no word

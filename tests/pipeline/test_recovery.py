@@ -42,8 +42,8 @@ def test_speech_is_on_the_videos_clock_and_as_long_as_it(recovery, take):
 
 def test_it_is_silent_while_nobody_speaks(recovery):
     voiced_at, times = recovery.pitch.times[recovery.pitch.voiced], recovery.speech.times[::40]
-    pauses = np.abs(times[:, None] - voiced_at).min(axis=1) > 0.27
-    assert pauses.mean() > 0.1
+    pauses = np.abs(times[:, None] - voiced_at).min(axis=1) > 0.32
+    assert pauses.mean() > 0.05
     assert not recovery.speech.samples[::40][pauses].any()
 
 

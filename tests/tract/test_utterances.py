@@ -15,7 +15,7 @@ def track(*runs):
 
 
 def test_a_pause_splits_but_a_consonant_does_not_and_a_twitch_is_ignored():
-    assert split_utterances(track(100, 30, 15, 30, 100, 30, 100, 3, 100)) == [slice(75, 200), slice(250, 330)]
+    assert split_utterances(track(100, 30, 15, 30, 100, 30, 100, 3, 100)) == [slice(70, 205), slice(245, 335)]
 
 
 @given(st.lists(st.integers(6, 1500), min_size=2, max_size=9))
