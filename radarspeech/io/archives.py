@@ -60,12 +60,14 @@ class Format:
     def pack(self, content: object) -> tuple[str, dict[str, Array]]:
         """Split `content` into its arrays and JSON text that refers to them."""
         arrays: dict[str, Array] = {}
+        names: dict[int, str] = {}
 
         def describe(value: Any) -> Any:
             if isinstance(value, np.generic):
                 return value.item()
             if isinstance(value, np.ndarray):
-                arrays[name := f"array{len(arrays)}"] = value
+                name = names.setdefault(id(value), f"array{len(names)}")  # a shared array is stored once
+                arrays[name] = value
                 return {"@array": name}
             if type(value) not in self.classes:
                 raise RadarSpeechError(f"A {self.kind} file cannot hold a {type(value).__name__}.")

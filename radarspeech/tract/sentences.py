@@ -16,6 +16,7 @@ from radarspeech.tract.cues import mouth_context, radar_context, sound_context
 from radarspeech.tract.experts import fit_mixture
 from radarspeech.tract.look import MouthBasis
 from radarspeech.tract.speaking import Contrast, envelope_figures, speak_envelopes
+from radarspeech.tract.synchrony import Synchrony
 from radarspeech.tract.utterances import NOISE_FLOOR, Utterance, split_utterances
 from radarspeech.tract.vectors import Projection, principal_axes, spread, thin
 
@@ -40,7 +41,7 @@ class SentenceTract:
     """Predicts the synthesizer's controls from the `sensors`, which are "lips", "radar" or both."""
 
     sensors: list[str]
-    mouth: MouthBasis
+    synchrony: Synchrony
     stages: list[Stage]
     contrast: Contrast
 
@@ -51,7 +52,7 @@ class SentenceTract:
 
     def envelopes(self, pitch: PitchTrack, lips: LipTrack) -> list[Array]:
         """Return the predicted envelope of each utterance."""
-        look, envelopes = self.mouth.look(lips, pitch.times), []
+        look, envelopes = self.synchrony.look_in_step(pitch, lips), []
         for frames in split_utterances(pitch):
             sensed = features = self.stages[0].projection(
                 np.hstack(_inputs(self.sensors, pitch, look, frames))
@@ -81,8 +82,9 @@ def fit_sentence_tract(
     lengths = [len(truth) for truth in truths]
     targets, sounds = np.exp(COMPRESSION * np.vstack(truths)), np.vstack(list(map(sound_context, truths)))
     groups = np.repeat([utterance.group for utterance in utterances], lengths)
+    synchrony = Synchrony.fit(utterances, mouth)
     looks = {
-        example: mouth.look(example.lips, example.pitch.times)
+        example: synchrony.look_in_step(example.pitch, example.lips)
         for example, _ in groupby(utterance.example for utterance in utterances)
     }
 
@@ -93,7 +95,7 @@ def fit_sentence_tract(
     projection, sensed = _project(sensor_inputs, len(utterances), [WEIGHTS[sensor] for sensor in sensors])
     if regressor is not None:
         stage = Stage(projection, regressor.fit(np.vstack(sensed), targets))
-        return SentenceTract(list(sensors), mouth, [stage], Contrast.none()), {}
+        return SentenceTract(list(sensors), synchrony, [stage], Contrast.none()), {}
 
     def later_inputs(n: int) -> list[Array]:
         return [sensed[n], _guess_context(guesses[n])]
@@ -108,7 +110,7 @@ def fit_sentence_tract(
         guesses = np.split(_expand(held_out), np.cumsum(lengths)[:-1])
         stages.append(Stage(projection, mixture))
         progress(len(stages) / STAGES)
-    tract = SentenceTract(list(sensors), mouth, stages, Contrast.fit(guesses, truths))
+    tract = SentenceTract(list(sensors), synchrony, stages, Contrast.fit(guesses, truths))
     return tract, envelope_figures(guesses, truths)
 
 

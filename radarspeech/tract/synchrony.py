@@ -5,7 +5,7 @@ from itertools import groupby
 
 import numpy as np
 
-from radarspeech.signals import Array, LipTrack, PitchTrack, frame_times
+from radarspeech.signals import Array, LipTrack, PitchTrack, frame_times, interpolate
 from radarspeech.tract.cues import mouth_context, radar_cues
 from radarspeech.tract.kernels import Expansion
 from radarspeech.tract.look import MouthBasis
@@ -16,6 +16,7 @@ FEATURES = 96
 CENTERS = 2000
 MOST_FRAMES = 60_000
 FRAMES_AT_ONCE = 10_000
+NUDGE = 8  # frames by which the lips may be moved
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +29,31 @@ class Synchrony:
 
     def expected_cues(self, lips: LipTrack) -> Array:
         """Return the cues that the radar should show, 100 frames a second on the video's clock."""
-        look = self.mouth.look(lips, frame_times(lips.duration))
+        return self._expect(self.mouth.look(lips, frame_times(lips.duration)))
+
+    def look_in_step(self, pitch: PitchTrack, lips: LipTrack) -> Array:
+        """Return the look of the mouth at the times of `pitch`, moved in each utterance to match the voice.
+
+        Even on one clock, a camera's frames are early or late by some tens of milliseconds.
+        """
+        look, utterances = self.mouth.look(lips, pitch.times), split_utterances(pitch)
+        if not utterances:
+            return look
+        heard, expected = voice_cues(pitch), np.pad(self._expect(look), ((NUDGE, NUDGE), (0, 0)))
+
+        def lateness(frames: slice) -> int:
+            def match(lag: int) -> float:
+                return float(np.vdot(heard[frames], expected[NUDGE + lag :][frames]))
+
+            return max(sorted(range(-NUDGE, NUDGE + 1), key=abs), key=match)
+
+        ends = np.ravel([(frames.start, frames.stop - 1) for frames in utterances])
+        rows = np.arange(len(look))
+        return interpolate(
+            rows + np.interp(rows, ends, np.repeat(list(map(lateness, utterances)), 2)), rows, look
+        )
+
+    def _expect(self, look: Array) -> Array:
         starts = range(0, len(look), FRAMES_AT_ONCE)
         parts = (slice(start, min(start + FRAMES_AT_ONCE, len(look))) for start in starts)
         return np.vstack([self.lssvm.predict(self.projection(mouth_context(look, part))) for part in parts])
