@@ -29,12 +29,12 @@ def track_endings(*, csv: bool, praat: bool) -> list[str]:
 
 def write_tracks(outputs: dict[str, Path], pitch: PitchTrack, formants: FormantTrack) -> None:
     """Write the files of those `outputs`, by ending, that came from `track_endings`."""
-    from radarspeech.io import praat_files, praat_grids, tracks
+    from radarspeech.io import praat_files, tracks
 
     if ".pitch.csv" in outputs:
         tracks.write_track(outputs[".pitch.csv"], pitch)
         tracks.write_track(outputs[".formants.csv"], formants)
     if ".PitchTier" in outputs:
         praat_files.write_pitch_tier(outputs[".PitchTier"], pitch)
-        praat_grids.write_formant_grid(outputs[".FormantGrid"], formants)
-        praat_grids.write_text_grid(outputs[".TextGrid"], pitch)
+        praat_files.write_formant_grid(outputs[".FormantGrid"], formants)
+        praat_files.write_text_grid(outputs[".TextGrid"], pitch)

@@ -9,11 +9,13 @@ import typer
 
 from radarspeech.cli import terminal
 from radarspeech.cli.batch import Jobs, OutputFolder, process_each
+from radarspeech.cli.extra_outputs import PlotFormat, plot_endings
+from radarspeech.cli.take_options import Region
 from radarspeech.errors import RadarSpeechError
 from radarspeech.io.output import refuse_overwriting
-from radarspeech.pipeline.batch import Progress
+from radarspeech.pipeline.batch import Progress, remote_runner
 
-_TRACK, _PLOT, _OVERLAY = ".csv", ".lips.png", ".overlay.mp4"
+_TRACK, _PLOT, _OVERLAY = ".csv", ".lips.", ".overlay.mp4"
 
 
 def lips(
@@ -22,26 +24,21 @@ def lips(
     method: Annotated[
         Literal["default", "paper"], typer.Option(help="paper is a plain threshold on R + B - 2G.")
     ] = "default",
-    region: Annotated[
-        tuple[int, int, int, int] | None,
-        typer.Option(
-            metavar="LEFT TOP WIDTH HEIGHT",
-            help="A box around the mouth, in pixels, for video that does not show the whole face.",
-        ),
-    ] = None,
+    region: Region = None,
     plot: Annotated[
         bool, typer.Option("--plot", help="Also draw the four features in NAME.lips.png.")
     ] = False,
+    plot_format: PlotFormat = None,
     overlay: Annotated[
         bool, typer.Option("--overlay", help="Also write NAME.overlay.mp4, with the lips' outline drawn in.")
     ] = False,
     jobs: Jobs = -1,
 ) -> None:
     """Measure the outer lips in each frame of videos, and write NAME.csv for each."""
-    endings = [ending for ending, wanted in {_TRACK: True, _PLOT: plot, _OVERLAY: overlay}.items() if wanted]
+    endings = [_TRACK, *plot_endings(_PLOT, wanted=plot, plot_format=plot_format), *[_OVERLAY] * overlay]
     refuse_overwriting([output / (video.stem + ending) for video in videos for ending in endings], videos)
     measure = partial(_measure, folder=output, endings=endings, method=method, region=region)
-    if len(videos) > 1:
+    if len(videos) > 1 or remote_runner.get():
         process_each(measure, videos, label="Tracking lips", jobs=jobs)
         return
     with terminal.progress_bar("Tracking lips") as advance:
@@ -70,11 +67,11 @@ def _measure(
         video, method=method, region=region, crops=overlay, progress=lambda share: progress(tracking * share)
     )
     write_track(outputs[_TRACK], track)
-    if _PLOT in outputs:
+    for ending in (ending for ending in endings if ending.startswith(_PLOT)):
         from radarspeech.plots.figures import save_figure
         from radarspeech.plots.lips import lips_figure
 
-        save_figure(outputs[_PLOT], lips_figure(track, title=video.name))
+        save_figure(outputs[ending], lips_figure(track, title=video.name))
     if overlay:
         write_overlay(
             outputs[_OVERLAY],

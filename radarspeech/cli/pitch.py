@@ -7,13 +7,16 @@ from typing import Annotated, Any, Literal
 import numpy as np
 import typer
 
-from radarspeech.cli.batch import Jobs, OutputFolder, process_each
+from radarspeech.cli.batch import OutputFolder, process_each
 from radarspeech.cli.capture_options import Channels, Rate
+from radarspeech.cli.extra_outputs import PlotFormat
 from radarspeech.errors import RadarSpeechError, require_file, warn
 from radarspeech.io.output import refuse_overwriting
 from radarspeech.signals import Audio, PitchTrack
 
 _DOUBTFUL_ALIGNMENT = 0.1
+_WORTH_WORKERS = 500e6  # bytes of captures; less is done by the time that workers have started
+_PLOT, _MODES, _VIBRATION = ".pitch.", ".modes.", ".vibration.wav"
 
 
 def _praat_option(text: str) -> Any:
@@ -29,7 +32,14 @@ def pitch(
     fmin: Annotated[float, typer.Option(help="Lowest F0 in hertz, for Praat too.")] = 60,
     fmax: Annotated[float, typer.Option(help="Highest F0 in hertz, for Praat too.")] = 450,
     plot: Annotated[bool, typer.Option("--plot", help="Also draw NAME.pitch.png.")] = False,
+    modes: Annotated[
+        bool, typer.Option("--modes", help="Also draw NAME.modes.png: VMD of the loudest moment.")
+    ] = False,
+    plot_format: PlotFormat = None,
     pitch_tier: Annotated[bool, typer.Option("--pitch-tier", help="Also write NAME.PitchTier.")] = False,
+    text_grid: Annotated[
+        bool, typer.Option("--text-grid", help="Also write voicing as NAME.TextGrid.")
+    ] = False,
     vibration: Annotated[bool, typer.Option("--vibration", help="Also write NAME.vibration.wav.")] = False,
     reference: Annotated[
         Path | None, _praat_option("A microphone recording, a video, or the capture if it has a mic channel.")
@@ -46,7 +56,10 @@ def pitch(
     voiced_unvoiced_cost: Annotated[float, _praat_option("As in Praat.")] = 0.14,
     rate: Rate = None,
     channels: Channels = None,
-    jobs: Jobs = 1,
+    jobs: Annotated[
+        int | None,
+        typer.Option("--jobs", "-j", help="Workers; by default every core, from 500 MB of captures."),
+    ] = None,
 ) -> None:
     """Track F0 in radar captures, and write NAME.csv for each."""
     from radarspeech.radar.tracker import check_settings
@@ -58,7 +71,11 @@ def pitch(
         )
     if offset is not None and not (reference and np.isfinite(offset)):
         raise RadarSpeechError("--offset is the seconds at which the --reference starts; give both.")
-    extras = {".pitch.png": plot, ".PitchTier": pitch_tier, ".vibration.wav": vibration}
+    extras = {".PitchTier": pitch_tier, ".TextGrid": text_grid, _VIBRATION: vibration}
+    figures = [
+        stem for stem, wanted in {_PLOT: plot or (plot_format and not modes), _MODES: modes}.items() if wanted
+    ]
+    extras |= {stem + (plot_format or "png"): True for stem in figures}
     job = _Job(
         folder=output,
         endings=(".csv", *(ending for ending, wanted in extras.items() if wanted)),
@@ -80,6 +97,8 @@ def pitch(
     )
     outputs = [path for capture in captures for path in job.outputs(capture).values()]
     refuse_overwriting(outputs, [*captures, *([reference] if reference else [])])
+    if jobs is None:
+        jobs = -1 if sum(path.stat().st_size for path in captures if path.is_file()) >= _WORTH_WORKERS else 1
     process_each(job.run, captures, label="Tracking F0", jobs=jobs)
 
 
@@ -101,7 +120,7 @@ class _Job:
 
     def run(self, path: Path) -> str:
         from radarspeech.io.capture import read_capture
-        from radarspeech.io.praat_files import write_pitch_tier
+        from radarspeech.io.praat_files import write_pitch_tier, write_text_grid
         from radarspeech.io.tracks import write_track
         from radarspeech.radar.demodulation import demodulate
         from radarspeech.radar.pitch import track_pitch
@@ -112,13 +131,15 @@ class _Job:
         write_track(outputs[".csv"], track)
         if ".PitchTier" in outputs:
             write_pitch_tier(outputs[".PitchTier"], track)
+        if ".TextGrid" in outputs:
+            write_text_grid(outputs[".TextGrid"], track)
         report = f"{path}: {_summary(track)} -> {', '.join(map(str, outputs.values()))}"
 
         praat_track = None
         if self.reference:
             praat_track, comparison = self._against_reference(path, self.reference, track)
             report += f"\n{comparison}"
-        if self.praat_on_radar or {".pitch.png", ".vibration.wav"} & set(outputs):
+        if self.praat_on_radar or any(ending.startswith((_PLOT, _MODES, _VIBRATION)) for ending in outputs):
             vibration = demodulate(read_capture(path, **self.reading))
             if self.praat_on_radar:
                 praat_track = self._praat(vibration)
@@ -181,15 +202,19 @@ def _refuse_other_table(path: Path) -> None:
 def _write_views(
     outputs: dict[str, Path], vibration: Audio, track: PitchTrack, praat_track: PitchTrack | None
 ) -> None:
-    if ".vibration.wav" in outputs:
-        from radarspeech.io.audio import write_audio
+    for ending, path in outputs.items():
+        if ending == _VIBRATION:
+            from radarspeech.io.audio import write_audio
 
-        # The vibration is a thousandth of full scale, and many players refuse a rate of 2 kHz.
-        write_audio(outputs[".vibration.wav"], vibration.resampled(8000).normalized())
-    if ".pitch.png" in outputs:
-        from radarspeech.plots.figures import new_figure, save_figure
-        from radarspeech.plots.radar import plot_pitch
+            # The vibration is a thousandth of full scale, and many players refuse a rate of 2 kHz.
+            write_audio(path, vibration.resampled(8000).normalized())
+        elif ending.startswith((_PLOT, _MODES)):
+            from radarspeech.plots.figures import new_figure, save_figure
+            from radarspeech.plots.radar import plot_modes_around, plot_pitch
 
-        figure = new_figure()
-        plot_pitch(track, reference=praat_track, vibration=vibration, ax=figure.add_subplot())
-        save_figure(outputs[".pitch.png"], figure)
+            figure = new_figure()
+            if ending.startswith(_PLOT):
+                plot_pitch(track, reference=praat_track, vibration=vibration, ax=figure.add_subplot())
+            else:
+                plot_modes_around(vibration, time=track.times[track.level.argmax()], ax=figure.add_subplot())
+            save_figure(path, figure)

@@ -107,9 +107,9 @@ def _recover(take: Take, *, model_file: tuple[Path, int], folder: Path, endings:
     write_tracks(outputs, recovery.pitch, recovery.formants)
     if _LIPS in outputs:
         write_track(outputs[_LIPS], recovery.lips)
-    if endings[-1].startswith(_PLOT):
+    for ending in (ending for ending in endings if ending.startswith(_PLOT)):
         from radarspeech.plots.figures import save_figure
         from radarspeech.plots.speech import recovery_figure
 
-        save_figure(outputs[endings[-1]], recovery_figure(recovery, title=take.name))
+        save_figure(outputs[ending], recovery_figure(recovery, title=take.name))
     return f"{take}: {recovery.alignment} -> {outputs[_SPEECH]}"

@@ -10,11 +10,11 @@ from radarspeech.errors import RadarSpeechError
 from radarspeech.plots.figures import axes_or_new
 from radarspeech.radar.decimation import HOP, RATE, decimate
 from radarspeech.radar.filters import frames, hann, power, voice_band
+from radarspeech.radar.vmd import Decomposition, vmd
 from radarspeech.signals import Audio, Capture, PitchTrack
 
 if TYPE_CHECKING:
     from radarspeech.radar.diagnosis import Diagnosis
-    from radarspeech.radar.vmd import Decomposition
 
 _RANGE_DB = 55
 _MAX_COLUMNS = 4000
@@ -55,13 +55,13 @@ def plot_spectrogram(signal: Audio | Capture, *, ax: Axes | None = None) -> Axes
     return ax
 
 
-def plot_modes(decomposition: "Decomposition", *, ax: Axes | None = None) -> Axes:
+def plot_modes(decomposition: Decomposition, *, start: float = 0, ax: Axes | None = None) -> Axes:
     """Draw the modes one above another on one scale, each labelled with its centre frequency."""
     ax = axes_or_new(ax)
     modes, in_hertz = decomposition.modes, decomposition.rate != 1
     rows = np.arange(len(modes))
     ax.plot(
-        np.arange(modes.shape[1]) / decomposition.rate,
+        start + np.arange(modes.shape[1]) / decomposition.rate,
         modes.T / (2.1 * np.abs(modes).max()) + rows,
         linewidth=0.8,
     )
@@ -70,6 +70,13 @@ def plot_modes(decomposition: "Decomposition", *, ax: Axes | None = None) -> Axe
     ax.set_ylabel(f"Centre of the mode ({'Hz' if in_hertz else 'cycles per sample'})")
     ax.margins(x=0)
     return ax
+
+
+def plot_modes_around(vibration: Audio, *, time: float, span: float = 0.4, ax: Axes | None = None) -> Axes:
+    """Draw the VMD of `span` seconds around a time: short enough for single cycles to show."""
+    first = round(max(0, min(time - span / 2, vibration.duration - span)) * vibration.rate)
+    piece = Audio(vibration.samples[first : first + round(span * vibration.rate)], vibration.rate)
+    return plot_modes(vmd(piece), start=first / vibration.rate, ax=ax)
 
 
 def plot_iq(capture: Capture, *, ax: Axes | None = None) -> Axes:

@@ -28,6 +28,16 @@ def test_recover_writes_praat_files_and_a_figure(cli, samples, sample_model, tmp
     assert (tmp_path / "take09.recovery.pdf").read_bytes().startswith(b"%PDF")
 
 
+def test_pitch_and_lips_save_figures_in_the_format_asked_for(cli, samples, tmp_path):
+    take = rs.find_takes(samples / "test")[0]
+    cli("pitch", take.radar, "--plot", "--modes", "--plot-format", "svg", "--text-grid", cwd=tmp_path)
+    cli("lips", take.video, "--plot-format", "svg", cwd=tmp_path)
+    labels = {"radar.pitch": "Frequency (Hz)", "radar.modes": "Centre of the mode", "lips": "Confidence"}
+    for name, label in labels.items():
+        assert label in (tmp_path / f"take09.{name}.svg").read_text()
+    assert parselmouth.read(str(tmp_path / "take09.radar.TextGrid")).class_name == "TextGrid"
+
+
 def test_evaluate_writes_figures_and_a_listening_test(cli, samples, sample_model, tmp_path):
     options = ("--plots", "figures", "--plot-format", "svg", "--listening-test", "t.html", "--scale", 4)
     cli("evaluate", samples / "test", "-m", sample_model, *options, "--most", 1, "-j", 1, cwd=tmp_path)
@@ -52,7 +62,7 @@ def test_mos_prints_saves_and_draws(cli, tmp_path):
     shown = cli(
         "mos", "a.csv", "b.csv", "c.csv", "-o", "mos.csv", "--plot", "mos.png", cwd=tmp_path, env=ascii_only
     ).stdout
-    assert ["[b]mic", "4.67", "of", "5", "3.23", "to", "5.00", "3", "3"] in map(str.split, shown.splitlines())
+    assert "[b]mic 4.67 of 5 3.23 to 5.00 3 3" in " ".join(shown.replace("|", " ").split())
     rows = csv.DictReader((tmp_path / "mos.csv").read_text("utf-8").splitlines())
     assert [float(row["mean"]) for row in rows] == pytest.approx([14 / 3, 7 / 3])
     assert (tmp_path / "mos.png").read_bytes().startswith(b"\x89PNG")
