@@ -6,7 +6,6 @@ of sound that it has met, and moves its answer toward the likeliest ones.
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -33,14 +32,6 @@ class Expert:
     lssvm: Expansion
     sounds: Array
 
-    def predict(self, x: Array) -> Array:
-        """Map frames of shape (n, features) to targets."""
-        return self.decide(self._working_lssvm.predict(x))
-
-    @cached_property
-    def _working_lssvm(self) -> Expansion:
-        return _stored_as(self.lssvm, np.float32)
-
     def decide(self, outputs: Array) -> Array:
         """Turn the LSSVM's outputs into the expert's answer."""
         target, scores = np.hsplit(outputs, [self.sounds.shape[1]])
@@ -62,7 +53,7 @@ class Mixture:
         y = np.zeros((len(x), self.experts[0].sounds.shape[1]), np.float32)
         for expert, (rows, shares) in zip(self.experts, _assign(x, self.gates), strict=True):
             if len(rows):
-                y[rows] += shares * expert.predict(x[rows])
+                y[rows] += shares * expert.decide(expert.lssvm.predict(x[rows]))
         return y
 
 
@@ -99,7 +90,7 @@ def fit_mixture(
             sounds[rows], cluster(sounds[rows], min(SOUND_CLASSES, len(rows) // 20 + 1), rng)
         )
         lssvm = fit_lssvm(rows, np.hstack([y[rows], member]), (gamma,), (sigma,))
-        expert = Expert(_stored_as(lssvm.expansion_, np.float16), class_means(member, y[rows]))
+        expert = Expert(_halved(lssvm.expansion_), class_means(member, y[rows]))
         return expert, expert.decide(lssvm.cv_predictions_).astype(np.float32)
 
     # Matrices of this size keep a core busier on their own than shared between cores.
@@ -116,9 +107,9 @@ def fit_mixture(
     return Mixture([expert for expert, _ in fitted], gates, gamma, sigma), held_out
 
 
-def _stored_as(lssvm: Expansion, dtype: type) -> Expansion:
+def _halved(lssvm: Expansion) -> Expansion:
     """Experts are kept in half precision, which halves a model's file at no audible cost."""
-    return replace(lssvm, centers=lssvm.centers.astype(dtype), alpha=lssvm.alpha.astype(dtype))
+    return replace(lssvm, centers=lssvm.centers.astype(np.float16), alpha=lssvm.alpha.astype(np.float16))
 
 
 def _assign(x: Array, gates: Array) -> list[tuple[Array, Array]]:

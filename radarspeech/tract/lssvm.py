@@ -5,8 +5,6 @@ The model is ``y(x) = sum_i alpha_i K(x, x_i) + b`` with ``K = exp(-|x - x_i|^2 
 """
 
 from collections.abc import Sequence
-from functools import reduce
-from operator import add
 from typing import Any, Self
 
 import numpy as np
@@ -17,7 +15,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from radarspeech.errors import RadarSpeechError
 from radarspeech.signals import Array
-from radarspeech.tract.kernels import Expansion, NormalEquations, solve_dual
+from radarspeech.tract.kernels import Expansion
+from radarspeech.tract.solving import Problem
 from radarspeech.tract.vectors import spread
 
 MAX_CENTERS = 20_000
@@ -47,28 +46,14 @@ class _LSSVM(MultiOutputMixin, RegressorMixin, BaseEstimator):
             )
         return x[np.sort(check_random_state(self.random_state).choice(len(x), count, replace=False))]
 
-    def _solve(
-        self,
-        x: Array,
-        y: Array,
-        centers: Array,
-        gamma: ArrayLike,
-        sigma: ArrayLike,
-        gathered: dict[float, NormalEquations],
-    ) -> Self:
-        gammas, sigmas = _per_output("gamma", gamma, y.shape[1]), _per_output("sigma", sigma, y.shape[1])
-        alpha, bias = np.empty((len(centers), y.shape[1])), np.empty(y.shape[1])
-        for one_gamma, one_sigma in set(zip(gammas, sigmas, strict=True)):
-            outputs = (gammas == one_gamma) & (sigmas == one_sigma)
-            if len(centers) == len(x):
-                alpha[:, outputs], bias[outputs] = solve_dual(x, y[:, outputs], one_gamma, one_sigma)
-            else:
-                if one_sigma not in gathered:
-                    gathered[one_sigma] = NormalEquations.gather(x, y, centers, one_sigma)
-                all_alpha, all_bias = gathered[one_sigma].solve(one_gamma)
-                alpha[:, outputs], bias[outputs] = all_alpha[:, outputs], all_bias[outputs]
+    def _solve(self, problems: dict[float, Problem], centers: Array, gammas: Array, sigmas: Array) -> Self:
+        alpha, bias = np.empty((len(centers), len(gammas)), centers.dtype), np.empty(len(gammas))
+        for gamma, sigma in set(zip(gammas, sigmas, strict=True)):
+            outputs = (gammas == gamma) & (sigmas == sigma)
+            all_alpha, all_bias = problems[sigma].solve(gamma)
+            alpha[:, outputs], bias[outputs] = all_alpha[:, outputs], all_bias[outputs]
         self.gamma_, self.sigma_ = gammas, sigmas
-        self.expansion_ = Expansion(centers, alpha.astype(x.dtype), bias, sigmas)
+        self.expansion_ = Expansion(centers, alpha, bias, sigmas)
         return self
 
 
@@ -110,8 +95,10 @@ class LSSVMRegressor(_LSSVM):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to samples of shape (n, features) and targets of shape (n,) or (n, outputs)."""
         x, targets = self._validate(X, y)
-        sigma = spread(x) if self.sigma is None else self.sigma
-        return self._solve(x, targets, self._choose_centers(x), self.gamma, sigma, {})
+        centers, outputs = self._choose_centers(x), targets.shape[1]
+        sigmas = _per_output("sigma", spread(x) if self.sigma is None else self.sigma, outputs)
+        problems = {sigma: Problem(x, targets, centers, sigma, [np.arange(len(x))]) for sigma in set(sigmas)}
+        return self._solve(problems, centers, _per_output("gamma", self.gamma, outputs), sigmas)
 
 
 class LSSVMRegressorCV(_LSSVM):
@@ -161,28 +148,27 @@ class LSSVMRegressorCV(_LSSVM):
         Neighbouring frames are near copies, so without `groups` a fold is a run of consecutive samples.
         """
         x, targets = self._validate(X, y)
-        fold_of = _assign_folds(np.arange(len(x)) if groups is None else groups, self.folds, len(x))
+        folds = _split(np.arange(len(x)) if groups is None else groups, self.folds, len(x))
         centers = self._choose_centers(x)
         gammas = _per_output("gammas", self.gammas, len(self.gammas))
         sigmas = _per_output("sigmas", self.sigmas, len(self.sigmas)) * spread(x)
 
         errors, lowest = [], np.full(targets.shape[1], np.inf)
         self.cv_predictions_, chosen = np.empty_like(targets), np.empty((2, targets.shape[1]))
-        gathered = {}
+        problems = {sigma: Problem(x, targets, centers, sigma, folds) for sigma in sigmas}
         for sigma in sigmas:
-            held_out, gathered[sigma] = _cross_predict(x, targets, fold_of, centers, gammas, sigma)
-            for gamma, predictions in zip(gammas, held_out, strict=True):
+            for gamma, predictions in zip(gammas, problems[sigma].held_out(gammas), strict=True):
                 errors.append(np.mean((predictions - targets) ** 2, axis=0))
                 score = errors[-1] if self.per_output else np.full_like(lowest, errors[-1].mean())
                 better = score < lowest
                 lowest[better], chosen[:, better] = score[better], [[gamma], [sigma]]
                 self.cv_predictions_[:, better] = predictions[:, better]
         self.cv_errors_ = np.reshape(errors, (len(sigmas), len(gammas), -1))
-        return self._solve(x, targets, centers, chosen[0], chosen[1], gathered)
+        return self._solve(problems, centers, chosen[0], chosen[1])
 
 
-def _assign_folds(groups: ArrayLike, folds: int, n_samples: int) -> Array:
-    """Number the fold of each sample, keeping groups whole."""
+def _split(groups: ArrayLike, folds: int, n_samples: int) -> list[Array]:
+    """List the samples of each fold, keeping groups whole."""
     names, index = np.unique(groups, return_inverse=True)
     if index.shape != (n_samples,):
         raise RadarSpeechError(
@@ -190,23 +176,8 @@ def _assign_folds(groups: ArrayLike, folds: int, n_samples: int) -> Array:
         )
     if min(len(names), folds) < 2:
         raise RadarSpeechError("Cannot cross-validate 1 sample, group or fold; give two or more of each.")
-    return index * min(folds, len(names)) // len(names)
-
-
-def _cross_predict(
-    x: Array, y: Array, fold_of: Array, centers: Array, gammas: Array, sigma: float
-) -> tuple[list[Array], NormalEquations]:
-    """For each gamma, every sample's prediction from the other folds; and the equations of all folds."""
-    folds = [fold_of == fold for fold in range(fold_of.max() + 1)]
-    parts = [NormalEquations.gather(x[rows], y[rows], centers, sigma) for rows in folds]
-    whole = reduce(add, parts)
-    predictions = np.empty((len(x), len(gammas) * y.shape[1]))
-    for rows, part in zip(folds, parts, strict=True):
-        alphas, biases = zip(*map((whole - part).solve, gammas), strict=True)
-        sigmas = np.full(predictions.shape[1], sigma)
-        side_by_side = Expansion(centers, np.hstack(alphas).astype(x.dtype), np.hstack(biases), sigmas)
-        predictions[rows] = side_by_side.predict(x[rows])
-    return np.hsplit(predictions, len(gammas)), whole
+    fold_of = index * min(folds, len(names)) // len(names)
+    return [np.flatnonzero(fold_of == fold) for fold in np.unique(fold_of)]
 
 
 def _per_output(name: str, values: ArrayLike, n_outputs: int) -> Array:
