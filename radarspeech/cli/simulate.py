@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import numpy as np
 import typer
 
-from radarspeech.cli.batch import OutputFolder, process_each
+from radarspeech.cli.batch import Jobs, OutputFolder, process_each
 from radarspeech.errors import RadarSpeechError
 from radarspeech.io.output import refuse_overwriting
 
@@ -22,6 +22,7 @@ def simulate(
     snr_db: Annotated[float | None, typer.Option(help="Instead of the condition's own.")] = None,
     hum_db: Annotated[float | None, typer.Option(help="Instead of the condition's own.")] = None,
     seed: Annotated[int, typer.Option(min=0, help="Draws the motion, the hum and the noise.")] = 0,
+    jobs: Jobs = -1,
 ) -> None:
     """Simulate what a radar would capture: writes NAME.radar.wav, and the true F0 as NAME.truth.csv."""
     from radarspeech.io.audio import read_audio
@@ -53,4 +54,4 @@ def simulate(
         return f"{path} -> {capture}, {truth}"
 
     refuse_overwriting([path for recording in recordings for path in outputs(recording)], recordings)
-    process_each(run, recordings, label="Simulating", jobs=1)
+    process_each(run, recordings, label="Simulating", jobs=jobs)

@@ -41,12 +41,12 @@ def noise(length: int, rng: np.random.Generator) -> Array:
 
 
 @cache
-def _steady_loop(length: int = 1 << 15, rounds: int = 12) -> Array:
+def _steady_loop(length: int = 32_000, rounds: int = 10) -> Array:
     loop = np.random.default_rng(0).normal(size=length)
-    for size in (256, 512) * rounds:
-        window = np.sin(np.pi * (np.arange(size) + 0.5) / size)
+    for size in (200, 400) * rounds:
+        window = np.sin(np.pi * (np.arange(size) + 0.5) / size) ** 2
         rebuilt = np.zeros(length)
-        for shift in (0, size // 2):
+        for shift in range(0, size, size // 4):
             spectra = np.fft.rfft(np.roll(loop, shift).reshape(-1, size) * window)
             rebuilt += np.roll((np.fft.irfft(spectra / np.abs(spectra)) * window).ravel(), -shift)
         loop = rebuilt

@@ -26,6 +26,7 @@ WEIGHTS = {"lips": 1.0, "radar": 1.35}
 # Power is regressed as its tenth root: near the log, but giving less weight to errors in faint sounds.
 COMPRESSION = 0.1
 UTTERANCES_FOR_AXES = 150
+BRIEF_TRAINING_FRAMES = 15_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +111,9 @@ def fit_sentence_tract(
         guesses = np.split(_expand(held_out), np.cumsum(lengths)[:-1])
         stages.append(Stage(projection, mixture))
         progress(len(stages) / STAGES)
-    tract = SentenceTract(list(sensors), synchrony, stages, Contrast.fit(guesses, truths))
+    # Contrast deepens errors too. It wins words for a briefly trained model, and few for a good one.
+    strength = float(np.clip((BRIEF_TRAINING_FRAMES / len(targets)) ** 0.3, 0.5, 1))
+    tract = SentenceTract(list(sensors), synchrony, stages, Contrast.fit(guesses, truths, strength=strength))
     return tract, envelope_figures(guesses, truths)
 
 

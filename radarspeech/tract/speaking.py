@@ -27,22 +27,23 @@ class Contrast:
 
     mean: Array
     gains: Array
+    onsets: float = ONSETS
 
     def __call__(self, envelope: Array) -> Array:
         envelope = self.mean + ((envelope - self.mean) @ _RIPPLES * self.gains) @ _RIPPLES.T
-        return envelope + ONSETS * (envelope - blur(envelope, 4))
+        return envelope + self.onsets * (envelope - blur(envelope, 4))
 
     @classmethod
-    def fit(cls, guesses: list[Array], truths: list[Array]) -> "Contrast":
+    def fit(cls, guesses: list[Array], truths: list[Array], *, strength: float = 1.0) -> "Contrast":
         """Measure how much shallower each spectral ripple is in held-out guesses than in the truth."""
         guess, truth = thin(np.vstack(guesses)), thin(np.vstack(truths))
         lost = (truth @ _RIPPLES).std(axis=0) / ((guess @ _RIPPLES).std(axis=0) + 1e-9)
-        return cls(truth.mean(axis=0), np.clip(lost, 1, 2.5) ** RESTORED)
+        return cls(truth.mean(axis=0), np.clip(lost, 1, 2.5) ** (strength * RESTORED), strength * ONSETS)
 
     @classmethod
     def none(cls) -> "Contrast":
-        """Leave the spectrum as it is."""
-        return cls(np.zeros(_BANDS), np.ones(_BANDS))
+        """Leave envelopes as they are."""
+        return cls(np.zeros(_BANDS), np.ones(_BANDS), 0.0)
 
 
 def speak_envelopes(pitch: PitchTrack, utterances: list[slice], envelopes: list[Array]) -> FormantTrack:
