@@ -1,4 +1,4 @@
-"""Second-order resonators, ``y[n] = x[n] + a1 y[n-1] + a2 y[n-2]``, and the filters made of them."""
+"""Second-order resonators, ``y[n] = x[n] + a1 y[n-1] + a2 y[n-2]``, and their spectra."""
 
 import numba
 import numpy as np
@@ -22,71 +22,28 @@ def difference_power(hz: Array) -> Array:
 
 
 @kernel
-def cascade_power(a1: Array, a2: Array, hz: Array) -> Array:
-    """Power gain at `hz` of each row of resonators in series: (rows, resonators) to (rows, len(hz))."""
-    cosine, double_cosine = np.cos(2 * np.pi * hz / RATE), np.cos(4 * np.pi * hz / RATE)
-    loss = np.ones((len(a1), len(hz)))
+def power_loss(a1: Array, a2: Array, cosine: Array, double_cosine: Array) -> Array:
+    """One over a resonator's power gain, at the angles of which the two cosines are given."""
+    return 1 + a1 * a1 + a2 * a2 - 2 * a1 * (1 - a2) * cosine - 2 * a2 * double_cosine
+
+
+def cosines(hz: Array) -> tuple[Array, Array]:
+    """Return the cosines that `power_loss` wants."""
+    return np.cos(2 * np.pi * hz / RATE), np.cos(4 * np.pi * hz / RATE)
+
+
+@kernel
+def cascade_power(a1: Array, a2: Array, source: Array, cosine: Array, double_cosine: Array) -> Array:
+    """Total power of the spectrum `source` after each row of resonators, the last an antiresonator."""
+    power, loss = np.zeros(len(a1)), np.empty(len(source))
     for row in range(len(a1)):
-        for k in range(a1.shape[1]):
+        loss[:] = 1
+        for k in range(a1.shape[1] - 1):
             p, q = a1[row, k], a2[row, k]
-            for i in range(len(hz)):
-                loss[row, i] *= 1 + p * p + q * q - 2 * p * (1 - q) * cosine[i] - 2 * q * double_cosine[i]
-    return 1 / loss
-
-
-@kernel
-def glide(rows: Array, hop: int, length: int) -> Array:
-    """Draw straight lines through values that are `hop` samples apart."""
-    output = np.empty(length)
-    for row in range(-(-length // hop)):
-        slope = (rows[row + 1] - rows[row]) / hop
-        for n in range(min(hop, length - row * hop)):
-            output[row * hop + n] = rows[row] + n * slope
-    return output
-
-
-def run_antiresonator(source: Array, a1: Array, a2: Array, hop: int) -> Array:
-    """Apply the inverse of a resonator, with coefficients that glide as in `run_cascade`."""
-    output = source.copy()
-    output[1:] -= glide(a1, hop, len(source))[1:] * source[:-1]
-    output[2:] -= glide(a2, hop, len(source))[2:] * source[:-2]
-    return output
-
-
-@kernel
-def run_cascade(source: Array, a1: Array, a2: Array, hop: int) -> Array:
-    """Filter through resonators in series, each with unit gain at DC.
-
-    Row r of the coefficients holds at sample ``r * hop``. They glide from row to row, sample by sample,
-    since a step would click. The stable coefficients form a triangle, so a glide never leaves them.
-    """
-    output = np.empty_like(source)
-    last, before_last = np.zeros(a1.shape[1]), np.zeros(a1.shape[1])
-    for n in range(len(source)):
-        row, share = n // hop, (n % hop) / hop
-        sample = source[n]
-        for k in range(a1.shape[1]):
-            p = a1[row, k] + share * (a1[row + 1, k] - a1[row, k])
-            q = a2[row, k] + share * (a2[row + 1, k] - a2[row, k])
-            sample = (1 - p - q) * sample + (p * last[k] + q * before_last[k])
-            before_last[k], last[k] = last[k], sample
-        output[n] = sample
-    return output
-
-
-@kernel
-def run_parallel(noise: Array, a1: Array, a2: Array, gains: Array, hop: int) -> Array:
-    """Sum fixed resonators side by side, with `gains` that glide from row to row as in `run_cascade`.
-
-    Each reads `noise` from a different place, so that their powers add and no two cancel.
-    """
-    output = np.zeros_like(noise)
-    last, before_last = np.zeros(len(a1)), np.zeros(len(a1))
-    stagger = len(noise) // len(a1)
-    for n in range(len(noise)):
-        row, share = n // hop, (n % hop) / hop
-        for k in range(len(a1)):
-            sample = noise[n - k * stagger] + a1[k] * last[k] + a2[k] * before_last[k]
-            before_last[k], last[k] = last[k], sample
-            output[n] += sample * (gains[row, k] + share * (gains[row + 1, k] - gains[row, k]))
-    return output
+            for i in range(len(loss)):
+                loss[i] *= power_loss(p, q, cosine[i], double_cosine[i])
+        p, q, total = a1[row, -1], a2[row, -1], 0.0
+        for i in range(len(loss)):
+            total += source[i] * power_loss(p, q, cosine[i], double_cosine[i]) / loss[i]
+        power[row] = total
+    return power

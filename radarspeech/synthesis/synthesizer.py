@@ -12,24 +12,21 @@ import numpy as np
 from radarspeech.errors import RadarSpeechError
 from radarspeech.signals import Array, Audio, FormantTrack, PitchTrack
 from radarspeech.signals.formants import FRICATION_HZ
-from radarspeech.synthesis import sources
+from radarspeech.synthesis.branches import HOP, run_cascade, run_parallel
 from radarspeech.synthesis.resonators import (
     RATE,
     cascade_power,
+    cosines,
     difference_power,
     feedback,
-    glide,
-    run_antiresonator,
-    run_cascade,
-    run_parallel,
+    power_loss,
 )
+from radarspeech.synthesis.sources import noise_loop
 
-HOP = 80  # samples between readings of the tracks
 MAX_DURATION = 4 * 3600
 F0_RANGE = (20, 2000)
 LOUDEST_PEAK = 0.98
 FRICATION_BANDWIDTHS = (500, 600, 700, 900, 1100, 1500)
-ROWS_AT_ONCE = 4096
 _WHOLE_BAND = (np.arange(256) + 0.5) / 256 * RATE / 2
 _PARALLEL = feedback(np.array(FRICATION_HZ), np.array(FRICATION_BANDWIDTHS))
 
@@ -65,12 +62,14 @@ def synthesize(
     length = round(duration * RATE)
     times = np.arange(length // HOP + 2) * HOP / RATE
     pitch, formants = pitch.at(times), formants.at(times)
-    speech = _cascade_branch(pitch, formants, length, rng)
+    speech = np.zeros(length)
+    _add_cascade(speech, pitch, formants, noise_loop(rng))
     if formants.frication.any():
-        hiss = np.diff(sources.noise(length + 2, rng), 2)
         gains = formants.frication / np.sqrt(_parallel_power(_WHOLE_BAND).mean(axis=1))
-        speech += run_parallel(hiss, *_PARALLEL, gains, HOP)
-    return Audio(speech / max(1, np.abs(speech).max() / LOUDEST_PEAK), RATE)
+        hiss = np.diff(np.pad(noise_loop(rng), 1, mode="wrap"), 2)  # or the resonators would pass the bass
+        run_parallel(speech, gains, hiss, *_PARALLEL)
+    speech /= max(1, speech.max() / LOUDEST_PEAK, -speech.min() / LOUDEST_PEAK)
+    return Audio(speech, RATE)
 
 
 def frication_spectra(hz: Array) -> Array:
@@ -84,43 +83,31 @@ def cascade_gain(a1: Array, a2: Array) -> Array:
     The last column is the antiresonator.
     """
     radiation = difference_power(_WHOLE_BAND) / len(_WHOLE_BAND)
-    power = np.empty(len(a1))
-    for start in range(0, len(a1), ROWS_AT_ONCE):
-        rows = slice(start, start + ROWS_AT_ONCE)
-        poles, zero = (cascade_power(a1[rows, k], a2[rows, k], _WHOLE_BAND) for k in np.s_[:-1, -1:])
-        power[rows] = (poles / zero) @ radiation
-    return np.sqrt(power)
+    return np.sqrt(cascade_power(a1, a2, radiation, *cosines(_WHOLE_BAND)))
 
 
-def _cascade_branch(
-    pitch: PitchTrack, formants: FormantTrack, length: int, rng: np.random.Generator
-) -> Array:
-    # The source keeps unit power and loudness is applied last, so that ringing does not smear it.
-    voice = formants.voice * pitch.voiced
-    level = np.hypot(voice, formants.aspiration)
-    breath = np.arctan2(formants.aspiration, voice)
-    source = np.zeros(length)
-    if pitch.voiced.any():
-        f0 = np.interp(pitch.times, pitch.times[pitch.voiced], pitch.f0[pitch.voiced])
-        source += glide(np.cos(breath), HOP, length) * sources.pulses(glide(f0, HOP, length))
-    if breath.any():
-        source += glide(np.sin(breath), HOP, length) * sources.noise(length, rng)
-
+def _add_cascade(speech: Array, pitch: PitchTrack, formants: FormantTrack, noise: Array) -> None:
     a1, a2 = feedback(
         np.column_stack([formants.glottis[:, 0], formants.frequencies, formants.nasal[:, ::2]]),
         np.column_stack([formants.glottis[:, 1], formants.bandwidths, formants.nasal[:, 1::2]]),
     )
-    # The order matters. A moving filter spills a little of its strongest band into the others, so nothing
-    # that cuts the bass may come before the glottis, whose bass gain would turn the spill into a thump.
-    flow = run_cascade(source, a1[:, :1], a2[:, :1], HOP)
-    tract = run_cascade(np.diff(flow, prepend=0), a1[:, 1:-1], a2[:, 1:-1], HOP)
-    gain = cascade_gain(a1, a2) * np.prod((1 - a1 - a2)[:, :-1], axis=1)
-    return run_antiresonator(tract, a1[:, -1], a2[:, -1], HOP) * glide(level / gain, HOP, length)
+    voiced = pitch.voiced
+    f0 = (
+        np.interp(pitch.times, pitch.times[voiced], pitch.f0[voiced])
+        if voiced.any()
+        else np.ones(len(voiced))
+    )
+    # The source keeps unit power and loudness is applied last, so that ringing does not smear it.
+    level = np.hypot(formants.voice * voiced, formants.aspiration)
+    shares = np.column_stack([formants.voice * voiced, formants.aspiration + (level == 0)])
+    shares /= np.linalg.norm(shares, axis=1, keepdims=True)
+    gain = level / (cascade_gain(a1, a2) * np.prod((1 - a1 - a2)[:, :-1], axis=1))
+    run_cascade(speech, np.column_stack([f0, shares, gain]), noise, a1, a2)
 
 
 def _parallel_power(hz: Array) -> Array:
     a1, a2 = _PARALLEL
-    return cascade_power(a1[:, None], a2[:, None], hz) * difference_power(hz) ** 2
+    return difference_power(hz) ** 2 / power_loss.py_func(a1[:, None], a2[:, None], *cosines(hz))
 
 
 def _check(pitch: PitchTrack, formants: FormantTrack, duration: float) -> None:
