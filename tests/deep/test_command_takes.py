@@ -113,6 +113,12 @@ def test_a_bad_row_is_named(folder, model, tmp_path, row, message):
         recognise_commands(rs.find_takes(folder), segments=segments, model=CommandModel.load(model))
 
 
+def test_labels_that_differ_only_in_case_are_pointed_out(tmp_path):
+    (tmp_path / "rows.csv").write_text("take,start_s,end_s,label\na,1,2,Go\na,2,3,stop\na,3,4,go\n")
+    with pytest.warns(rs.RadarSpeechWarning, match="count as two commands"):
+        read_segments(tmp_path / "rows.csv")
+
+
 def test_the_segments_are_never_written_over(cli, folder, model):
     table = folder / "asked.csv"
     result = cli("commands", "predict", folder, "--segments", table, "--model", model, "-o", table, status=1)

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from math import isfinite
 from pathlib import Path
 
 import numpy as np
 
-from radarspeech.errors import RadarSpeechError
+from radarspeech.errors import RadarSpeechError, warn
 from radarspeech.io.tables import read_table, write_table
 from radarspeech.signals import Array
 
@@ -54,6 +55,10 @@ def read_segments(path: str | Path, *, labelled: bool = True) -> list[Segment]:
                 raise RadarSpeechError("The label is empty; fill it in, or delete the row.")
         except RadarSpeechError as error:
             raise RadarSpeechError(f"{path}, line {line}: {error}") from None
+    spellings = sorted({segment.label for segment in segments if labelled}, key=str.casefold)
+    for one, other in pairwise(spellings):
+        if one.casefold() == other.casefold():
+            warn(f"{path}: {one!r} and {other!r} count as two commands; if they are one, spell them alike.")
     return segments
 
 

@@ -23,9 +23,9 @@ from radarspeech.deep.training import part_of
 from radarspeech.errors import RadarSpeechError, warn
 from radarspeech.io.takes import Take
 from radarspeech.pipeline.batch import Progress, run_each
-from radarspeech.pipeline.recovery import DOUBTFUL
 from radarspeech.signals import frame_times
 
+DOUBTFUL = 0.05  # confidence of an offset
 QUIET = 0.3  # of the commands' level; a stretch that stays below it is a pause
 TRIES = 10  # at finding a pause, for each segment
 
@@ -98,7 +98,7 @@ def recognise_commands(
         recordings[name] = placed = model.timing.placed(recording) if model.timing else recording
         if placed.clock is None:
             warn(f"{name}: without lips the offset cannot be found, and 0 is used; give the offset.")
-        elif placed.clock.confidence is not None and placed.clock.confidence < DOUBTFUL / 3:
+        elif placed.clock.confidence is not None and placed.clock.confidence < DOUBTFUL:
             warn(f"{name}: the {placed.clock} is doubtful; give the offset.")
     known = [n for n, segment in enumerate(segments) if segment.take in recordings]
     chances = model.classifier.predict_proba(
