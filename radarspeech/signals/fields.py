@@ -11,10 +11,13 @@ Array = NDArray[Any]
 
 FRAME_RATE = 100
 """Frames per second of every track that the package makes from a waveform."""
+MAX_DURATION = 48 * 3600
 
 
 def frame_times(duration: float) -> Array:
     """Return 0, 0.01, 0.02, ... up to `duration` seconds."""
+    if duration > MAX_DURATION:
+        raise RadarSpeechError(f"A track runs to {duration:g} s; count its times from the recording's start.")
     return np.arange(int(duration * FRAME_RATE + 1e-6) + 1) / FRAME_RATE
 
 

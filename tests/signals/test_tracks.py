@@ -14,6 +14,7 @@ import radarspeech as rs
         (lambda: rs.FormantTrack([0, 1], [500, np.nan]), "not finite"),
         (lambda: rs.FormantTrack([0, 1], [500], [0]), "ring for ever"),
         (lambda: rs.FormantTrack([0, 1], [500], voice=-20), "negative"),
+        (lambda: rs.Alignment(0).apply(rs.PitchTrack([1.7e9], 100)), "from the recording's start"),
         (lambda: rs.Audio(np.zeros((100, 2)), 16000), "1-D"),
     ],
 )
