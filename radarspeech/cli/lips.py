@@ -11,8 +11,7 @@ from radarspeech.cli import terminal
 from radarspeech.cli.batch import Jobs, OutputFolder, process_each
 from radarspeech.cli.extra_outputs import PlotFormat, plot_endings
 from radarspeech.cli.take_options import Region
-from radarspeech.errors import RadarSpeechError
-from radarspeech.io.output import refuse_overwriting
+from radarspeech.io.output import refuse_other_table, refuse_overwriting
 from radarspeech.pipeline.batch import Progress, remote_runner
 
 _TRACK, _PLOT, _OVERLAY = ".csv", ".lips.", ".overlay.mp4"
@@ -60,7 +59,7 @@ def _measure(
     from radarspeech.lips.tracker import track_lips
 
     outputs = {ending: folder / (video.stem + ending) for ending in endings}
-    _refuse_other_table(outputs[_TRACK])
+    refuse_other_table(outputs[_TRACK], header="time_s,width_px", kind="lip track")
     overlay = _OVERLAY in outputs
     tracking = 0.4 if overlay else 1  # share of the work
     track = track_lips(
@@ -84,16 +83,3 @@ def _measure(
         f"{np.nanmedian(track.width):.0f} px wide, confidence {np.median(track.confidence[track.found]):.2f} "
         f"-> {', '.join(map(str, outputs.values()))}"
     )
-
-
-def _refuse_other_table(path: Path) -> None:
-    """A CSV file with the video's name may be the radar capture of the same take."""
-    from radarspeech.io.tracks import read_lips
-
-    try:
-        if path.is_file():
-            read_lips(path)
-    except RadarSpeechError as error:
-        raise RadarSpeechError(
-            f"{path} exists and is no lip track; choose another folder with -o."
-        ) from error

@@ -11,7 +11,7 @@ from radarspeech.cli.batch import OutputFolder, process_each
 from radarspeech.cli.capture_options import Channels, Rate
 from radarspeech.cli.extra_outputs import PlotFormat
 from radarspeech.errors import RadarSpeechError, require_file, warn
-from radarspeech.io.output import refuse_overwriting
+from radarspeech.io.output import refuse_other_table, refuse_overwriting
 from radarspeech.signals import Audio, PitchTrack
 
 _DOUBTFUL_ALIGNMENT = 0.1
@@ -126,7 +126,7 @@ class _Job:
         from radarspeech.radar.pitch import track_pitch
 
         outputs = self.outputs(path)
-        _refuse_other_table(outputs[".csv"])
+        refuse_other_table(outputs[".csv"], header="time_s,f0_hz", kind="F0 track")
         track = track_pitch(path, **self.tracking, **self.reading)
         write_track(outputs[".csv"], track)
         if ".PitchTier" in outputs:
@@ -189,14 +189,6 @@ def _comparison(source: str, track: PitchTrack, praat_track: PitchTrack) -> str:
     from radarspeech.metrics import compare_pitch
 
     return f"Against Praat on {source}:\n{compare_pitch(track, praat_track)}"
-
-
-def _refuse_other_table(path: Path) -> None:
-    """A CSV file of that name may be a capture, which an earlier track's header tells apart."""
-    if path.is_file():
-        with path.open(encoding="utf-8-sig", errors="replace") as file:
-            if not file.readline(100).startswith("time_s,f0_hz"):
-                raise RadarSpeechError(f"{path} exists and is no F0 track; choose another folder with -o.")
 
 
 def _write_views(

@@ -10,6 +10,7 @@ import av
 import numpy as np
 
 from radarspeech.errors import RadarSpeechError, require_file, warn
+from radarspeech.io.media import open_media
 from radarspeech.io.output import RESULT_TAG, atomic_path
 from radarspeech.signals import Array, Audio
 from radarspeech.signals.waveforms import check_rate
@@ -127,11 +128,9 @@ def write_wav(path: str | Path, channels: Array, rate: float, *, comment: str = 
 
 
 def _container(path: Path) -> av.container.InputContainer:
-    # The list of protocols keeps a playlist from reaching for the network.
-    options = {"protocol_whitelist": "file"}
     if path.suffix.lower() == ".wav":  # large packets, and no long search for streams: eight times faster
-        options |= {"max_size": str(4 * BLOCK), "probesize": str(BLOCK)}
-    return av.open(str(path.absolute()), options=options, metadata_errors="replace")
+        return open_media(path, max_size=str(4 * BLOCK), probesize=str(BLOCK))
+    return open_media(path)
 
 
 def _picture_start(path: Path) -> float | None:

@@ -55,6 +55,14 @@ def refuse_recordings(outputs: Iterable[Path]) -> None:
             )
 
 
+def refuse_other_table(path: Path, *, header: str, kind: str) -> None:
+    """Raise if `path` exists and does not begin with `header`: it may be a capture, and no earlier result."""
+    if path.is_file():
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            if file.read(len(header)) != header:
+                raise RadarSpeechError(f"{path} exists and is no {kind}; choose another folder with -o.")
+
+
 def require_writable(target: Path) -> None:
     """Raise now, and not after long work, if `target` cannot be written."""
     if target.is_dir():

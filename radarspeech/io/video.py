@@ -12,6 +12,7 @@ import numpy as np
 from av.video.reformatter import VideoReformatter
 
 from radarspeech.errors import RadarSpeechError, require_file, warn
+from radarspeech.io.media import open_media
 from radarspeech.io.output import atomic_path
 from radarspeech.signals import Audio
 from radarspeech.signals.fields import Array
@@ -48,15 +49,12 @@ def read_frames(path: str | Path) -> Iterator[Frame]:
     """
     path = require_file(path)
     try:
-        # A name with a colon is not a URL, and a playlist may not reach beyond local files.
-        local = {"protocol_whitelist": "file"}
-        with av.open(str(path.absolute()), options=local, metadata_errors="ignore") as container:
+        with open_media(path) as container:
             if not container.streams.video:
                 raise RadarSpeechError(f"{path} holds no picture; give the camera's video file.")
             stream = container.streams.video[0]
-            stream.thread_count = (
-                1  # with threads on slices, H.264 does not report the frames that it patched
-            )
+            # With threads on slices, H.264 does not report the frames that it patched.
+            stream.thread_count = 1
             _check_limits(path, (container.duration or 0) / av.time_base, stream.width, stream.height)
             yield from _upright_frames(path, container, stream)
     except av.FFmpegError as error:
