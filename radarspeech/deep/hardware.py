@@ -4,6 +4,7 @@ import atexit
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from importlib import import_module
 
 import torch
 from torch import Tensor, distributed
@@ -46,6 +47,9 @@ class Team:
         if self.size > 1 and not distributed.is_initialized():
             if device.type == "cuda":
                 torch.cuda.set_device(device)
+            # Imported later, as an optimizer does, this would hold on to the group. Its threads would then
+            # outlive the interpreter, and now and then abort the process as it exits.
+            import_module("torch.distributed.nn")
             distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
             atexit.register(distributed.destroy_process_group)
         self.rank = distributed.get_rank() if self.size > 1 else 0

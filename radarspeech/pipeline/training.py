@@ -114,6 +114,7 @@ def fit_speaker(
         raise RadarSpeechError(f"There is over {MOST_SPEECH_HOURS} hours of speech; train on fewer takes.")
 
     mouth = MouthBasis.fit(utterances, rng)
+    synchrony = Synchrony.fit(utterances, mouth)
     regressor = None if regressor is None else _with_many_outputs(regressor)
     tract: Tract
     if method == "paper":
@@ -132,10 +133,11 @@ def fit_speaker(
         )
     else:
         tract, figures = fit_sentence_tract(
-            utterances, mouth=mouth, sensors=sensors, regressor=regressor, rng=rng, progress=progress
+            utterances, synchrony=synchrony, sensors=sensors, regressor=regressor, rng=rng, progress=progress
         )
-    report = TrainingReport(len(examples), len(utterances), seconds, list(left_out), figures)
-    return SpeakerModel(method, tract, Synchrony.fit(utterances, mouth), report)
+    validation = "Held-out" if method == "deep" else "Cross-validated"
+    report = TrainingReport(len(examples), len(utterances), seconds, list(left_out), figures, validation)
+    return SpeakerModel(method, tract, synchrony, report)
 
 
 def _check(method: str, sensors: Sequence[str], regressor: Any, epochs: int | None) -> None:

@@ -14,7 +14,6 @@ import numpy as np
 from radarspeech.signals import Array, FormantTrack, LipTrack, PitchTrack
 from radarspeech.tract.cues import mouth_context, radar_context, sound_context
 from radarspeech.tract.experts import fit_mixture
-from radarspeech.tract.look import MouthBasis
 from radarspeech.tract.speaking import Contrast, envelope_figures, speak_envelopes
 from radarspeech.tract.synchrony import Synchrony
 from radarspeech.tract.utterances import NOISE_FLOOR, Utterance, split_utterances
@@ -69,7 +68,7 @@ class SentenceTract:
 def fit_sentence_tract(
     utterances: list[Utterance],
     *,
-    mouth: MouthBasis,
+    synchrony: Synchrony,
     sensors: Sequence[str],
     regressor: Any,
     rng: np.random.Generator,
@@ -83,7 +82,6 @@ def fit_sentence_tract(
     lengths = [len(truth) for truth in truths]
     targets, sounds = np.exp(COMPRESSION * np.vstack(truths)), np.vstack(list(map(sound_context, truths)))
     groups = np.repeat([utterance.group for utterance in utterances], lengths)
-    synchrony = Synchrony.fit(utterances, mouth)
     looks = {
         example: synchrony.look_in_step(example.pitch, example.lips)
         for example, _ in groupby(utterance.example for utterance in utterances)

@@ -35,7 +35,9 @@ class TrainingReport:
     left_out : list of str
         For each take that was not used, its name and the reason.
     figures : dict
-        For each measure, the cross-validated error and that of a constant guess.
+        For each measure, the error on takes that were held out, and that of a constant guess.
+    validation : str
+        How the takes were held out.
     """
 
     takes: int
@@ -43,6 +45,7 @@ class TrainingReport:
     seconds: float
     left_out: list[str]
     figures: dict[str, list[float]]
+    validation: str = "Cross-validated"
 
     def __str__(self) -> str:
         lines = [
@@ -51,7 +54,7 @@ class TrainingReport:
         if self.left_out:
             lines[0] += f" {len(self.left_out)} left out."
         for name, (error, constant) in self.figures.items():
-            lines.append(f"Cross-validated {name}: {error:.1f} (a constant guess: {constant:.1f})")
+            lines.append(f"{self.validation} {name}: {error:.1f} (a constant guess: {constant:.1f})")
         return "\n".join(lines)
 
 
@@ -79,7 +82,7 @@ class SpeakerModel:
 
 
 _PARTS = (Contrast, Expansion, Expert, Mixture, MouthBasis, PaperTract, Projection, SentenceTract, Stage)
-MODEL_FILE = Format("speaker model", 1, (SpeakerModel, Synchrony, TrainingReport, *_PARTS))
+MODEL_FILE = Format("speaker model", 1, (SpeakerModel, Synchrony, TrainingReport, *_PARTS), SpeakerModel)
 
 
 def save_model(path: str | Path, model: SpeakerModel) -> None:

@@ -48,4 +48,6 @@ class DeepTract:
         return with_weights(partial(EnvelopeNetwork, self.shape), weights=self.weights)
 
 
-DEEP_MODEL_FILE = TensorFormat(MODEL_FILE.kind, 1, (*MODEL_FILE.classes, DeepTract, Shape))
+DEEP_MODEL_FILE = TensorFormat(
+    MODEL_FILE.kind, 1, (*MODEL_FILE.classes, DeepTract, Shape), MODEL_FILE.content_type
+)
