@@ -35,6 +35,8 @@ def test_an_example_prints_or_writes_its_result(script, scratch, monkeypatch, ca
 
 @pytest.mark.parametrize("page", list(filter(samples_of, PAGES)), ids=lambda path: path.name)
 def test_a_pages_code_runs(page, scratch):
+    if any("deep" in code for code in samples_of(page)):
+        pytest.importorskip("torch", reason="needs the deep extra")
     names = {}
     for code in samples_of(page):
         exec(compile(code, str(page), "exec"), names)
