@@ -10,7 +10,7 @@ from radarspeech.cli.batch import Jobs
 from radarspeech.cli.capture_options import Channels, Rate
 from radarspeech.cli.deep_options import Epochs, Seed, resumable
 from radarspeech.cli.take_options import Offset, Region, Takes, chosen_takes, recordings
-from radarspeech.io.output import refuse_overwriting, refuse_recordings, require_writable
+from radarspeech.io.output import check_outputs
 
 app = typer.Typer(help="Recognise spoken commands from radar and lips.", no_args_is_help=True)
 
@@ -37,7 +37,7 @@ def train(
 
     takes = chosen_takes(source, offset=offset, region=region, rate=rate, channels=channels)
     segments = read_segments(table)
-    _check_output(output, [table, *recordings(source, takes)])
+    check_outputs([output], [table, *recordings(source, takes)])
     classifier = CommandClassifier(epochs=epochs, seed=seed)
     with resumable(output) as run:
         with terminal.progress_bar("Training") as advance:
@@ -74,7 +74,7 @@ def predict(
 
     takes = chosen_takes(source, offset=offset, region=region, rate=rate, channels=channels)
     segments, model = read_segments(table, labelled=False), CommandModel.load(model_file)
-    _check_output(output, [table, model_file, *recordings(source, takes)])
+    check_outputs([output], [table, model_file, *recordings(source, takes)])
     if min_confidence is not None:
         model.classifier.set_params(min_confidence=min_confidence)
     with terminal.progress_bar("Recognising") as advance:
@@ -88,9 +88,3 @@ def predict(
             f"{unanswered} of {len(answers)} rows have no label, since their takes cannot be read."
         )
         raise typer.Exit(1)
-
-
-def _check_output(output: Path, inputs: list[Path]) -> None:
-    refuse_overwriting([output], inputs)
-    refuse_recordings([output])
-    require_writable(output)

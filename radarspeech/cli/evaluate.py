@@ -20,7 +20,7 @@ from radarspeech.cli.take_options import (
     recordings,
 )
 from radarspeech.errors import RadarSpeechError
-from radarspeech.io.output import refuse_overwriting, refuse_recordings, require_writable
+from radarspeech.io.output import check_outputs, refuse_overwriting
 from radarspeech.pipeline.methods import Method
 
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ def evaluate(
         pages.check_page_name(page)
     if plot_format and not plots:
         raise RadarSpeechError("--plot-format goes with --plots FOLDER; give both.")
-    _guard([output, report, listening_test], [model, *recordings(source, takes)])
+    check_outputs(list(filter(None, [output, report, listening_test])), [model, *recordings(source, takes)])
     with terminal.progress_bar("Scoring") as advance:
         evaluation = scores.evaluate(takes, load_model(model), cache=cache, jobs=jobs, progress=advance)
     terminal.say(str(evaluation))
@@ -104,7 +104,7 @@ def paper_experiment(
     from radarspeech.evaluation import experiment
 
     takes = chosen_takes(source, region=region, rate=rate, channels=channels)
-    _guard([output], recordings(source, takes))
+    check_outputs([output] if output else [], recordings(source, takes))
     with terminal.progress_bar("Training and scoring") as advance:
         evaluation = experiment.paper_experiment(
             takes, method=method, cache=cache, jobs=jobs, rng=np.random.default_rng(seed), progress=advance
@@ -122,14 +122,6 @@ def paper_experiment(
     terminal.say(str(evaluation))
     if output:
         _write(output, "item", list(by_item.items()))
-
-
-def _guard(outputs: list[Path | None], inputs: list[Path]) -> None:
-    wanted = list(filter(None, outputs))
-    refuse_overwriting(wanted, inputs)
-    refuse_recordings(wanted)
-    for path in wanted:
-        require_writable(path)
 
 
 def _save_figures(folder: Path, evaluation: "Evaluation", *, plot_format: str, most: int) -> None:

@@ -164,7 +164,7 @@ class _Job:
         alignment = align_pitch(track, heard) if offset is None else Alignment(offset)
         if alignment.confidence is not None and alignment.confidence < _DOUBTFUL_ALIGNMENT:
             warn(f"{reference} fits no one offset well; check that it is this take, or give --offset.")
-        moved = replace(heard, times=alignment.offset + (1 + alignment.drift) * heard.times)
+        moved = replace(heard, times=alignment.radar_time(heard.times))
         shared = moved.times[(moved.times >= track.times[0]) & (moved.times <= track.times[-1])]
         if not len(shared):
             raise RadarSpeechError(

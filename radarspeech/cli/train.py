@@ -11,7 +11,7 @@ from radarspeech.cli.batch import Jobs
 from radarspeech.cli.capture_options import Channels, Rate
 from radarspeech.cli.deep_options import Epochs, Run, resumable
 from radarspeech.cli.take_options import Cache, Offset, Region, Speaker, Takes, chosen_takes, recordings
-from radarspeech.io.output import refuse_overwriting, refuse_recordings, require_writable
+from radarspeech.io.output import check_outputs
 from radarspeech.pipeline.methods import Method
 
 
@@ -35,9 +35,7 @@ def train(
     from radarspeech.tract.speaker import save_model
 
     takes = chosen_takes(source, speaker=speaker, offset=offset, region=region, rate=rate, channels=channels)
-    refuse_overwriting([output], recordings(source, takes))
-    refuse_recordings([output])
-    require_writable(output)
+    check_outputs([output], recordings(source, takes))
     if len(speakers := {take.speaker for take in takes} - {""}) > 1:
         terminal.warning(f"One model is being fitted to {len(speakers)} speakers; --speaker picks one.")
     with resumable(output) if method == "deep" else nullcontext(Run()) as run:

@@ -7,7 +7,7 @@ wrong does not count twice. Errors are mean relative errors, in percent, over fr
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +16,7 @@ import pystoi
 from radarspeech.errors import RadarSpeechError, warn
 from radarspeech.io.takes import Take, find_takes
 from radarspeech.metrics import compare_pitch
-from radarspeech.pipeline.batch import Progress, run_each
+from radarspeech.pipeline.batch import Progress, run_reporting
 from radarspeech.pipeline.measuring import Measured, formants_of, measure, read_microphone
 from radarspeech.pipeline.recovery import Recovery, recover
 from radarspeech.signals import Array, Audio, FormantTrack, PitchTrack
@@ -75,17 +75,20 @@ class Evaluation:
 
         The constant guess is the median formant of all the takes, which flatters it.
         """
-        heard = np.vstack([score.reference_formants.frequencies[score.scored] for score in self.scores])
-        constant = np.median(heard, axis=0) if len(heard) else np.full(4, np.nan)
         names = ["F0 error, %", *(f"{name} error, %" for name in FORMANT_NAMES)]
         names += [*(f"{name} constant guess, %" for name in FORMANT_NAMES), "STOI", "ESTOI"]
         rows = np.ma.masked_invalid(
             [
-                [s.f0_error, *s.formant_errors(), *s.formant_errors(constant), s.stoi, s.estoi]
+                [s.f0_error, *s.formant_errors(), *s.formant_errors(self._constant_guess), s.stoi, s.estoi]
                 for s in scores or self.scores
             ]
         )
         return dict(zip(names, rows.mean(axis=0).filled(np.nan).tolist(), strict=True))
+
+    @cached_property
+    def _constant_guess(self) -> Array:
+        heard = np.vstack([score.reference_formants.frequencies[score.scored] for score in self.scores])
+        return np.median(heard, axis=0) if len(heard) else np.full(4, np.nan)
 
     def __str__(self) -> str:
         figures = self.figures()
@@ -118,11 +121,9 @@ def evaluate(
     """
     takes = find_takes(takes) if isinstance(takes, str | Path) else takes
     scores, left_out = [], []
-    outcomes = run_each(partial(measure, method=model.method, cache=cache), takes, jobs=jobs)
-    for done, outcome in enumerate(outcomes, start=1):
+    measure_one = partial(measure, method=model.method, cache=cache)
+    for outcome in run_reporting(measure_one, takes, jobs=jobs, progress=progress):
         take, measured = outcome.item, outcome.result
-        for message in outcome.warnings:
-            warn(message)
         if measured:
             clock = measured.video_clock if offset_from_sound else None
             offset = clock.offset if clock else take.offset
@@ -130,7 +131,6 @@ def evaluate(
         else:
             left_out.append(f"{take.name}: {outcome.error}")
             warn(f"Left out {left_out[-1]}")
-        progress(done / len(takes))
     if not scores:
         raise RadarSpeechError(f"No take could be scored. {' '.join(left_out[:1])}")
     return Evaluation(scores, left_out)

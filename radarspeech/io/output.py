@@ -2,7 +2,7 @@
 
 import secrets
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -27,6 +27,14 @@ def atomic_path(target: str | Path) -> Iterator[Path]:
         raise _cannot_write(target, error) from error
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def check_outputs(outputs: Sequence[Path], inputs: Iterable[Path]) -> None:
+    """Raise before long work if an output is an input, may be a recording, or cannot be written."""
+    refuse_overwriting(outputs, inputs)
+    refuse_recordings(outputs)
+    for output in outputs:
+        require_writable(output)
 
 
 def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:

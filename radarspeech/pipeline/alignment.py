@@ -93,7 +93,7 @@ def with_drift(offset: float, radar: Array, lips: Array) -> Alignment:
 
 def _pitch_cues(track: PitchTrack, usual_f0: float) -> Array:
     """Each voiced frame as a unit vector turned by its pitch, so that only equal F0 matches."""
-    track = track.at(frame_times(max(track.times[-1], 0)))
+    track = Alignment(0).apply(track)
     turns = np.log2(track.f0 / usual_f0)[:, None] * [1, 3]
     return np.nan_to_num(np.hstack([np.cos(2 * np.pi * turns), np.sin(2 * np.pi * turns)]))
 

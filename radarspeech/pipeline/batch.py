@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from radarspeech.errors import RadarSpeechError, RadarSpeechWarning
+from radarspeech.errors import RadarSpeechError, RadarSpeechWarning, warn
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -51,6 +51,17 @@ def run_each(
     # joblib keeps its workers between calls, and with them the folder that they started in.
     tasks = (delayed(attempt_in)(Path.cwd(), function, item) for item in items)
     return Parallel(jobs, return_as="generator")(tasks)
+
+
+def run_reporting(
+    function: Callable[[Item], Result], items: Sequence[Item], *, jobs: int, progress: Progress
+) -> Iterator[Outcome[Item, Result]]:
+    """Like `run_each`, for a library call: give each item's warnings again here, and report progress."""
+    for done, outcome in enumerate(run_each(function, items, jobs=jobs), start=1):
+        for message in outcome.warnings:
+            warn(message)
+        yield outcome
+        progress(done / len(items))
 
 
 def attempt_in(folder: Path, function: Callable[[Item], Result], item: Item) -> Outcome[Item, Result]:

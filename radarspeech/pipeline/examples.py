@@ -10,7 +10,7 @@ import numpy as np
 from radarspeech.errors import warn
 from radarspeech.io.takes import Take
 from radarspeech.pipeline.alignment import DRIFT_MATTERS_AFTER, Alignment, align_cues, with_drift
-from radarspeech.pipeline.batch import Progress, run_each
+from radarspeech.pipeline.batch import Progress, run_reporting
 from radarspeech.pipeline.measuring import Measured, measure, recording_of
 from radarspeech.signals import FRAME_RATE, Array, Example, LipTrack, PitchTrack, frame_times, interpolate
 from radarspeech.tract.look import MouthBasis
@@ -37,14 +37,11 @@ def load_examples(
     # A manifest may cut many takes from one recording, which is measured once.
     recordings = list({recording_of(take): take for take in takes}.values())
     measured, errors = {}, {}
-    outcomes = run_each(partial(measure, method=method, cache=cache), recordings, jobs=jobs)
-    for done, outcome in enumerate(outcomes, start=1):
-        for message in outcome.warnings:
-            warn(message)
+    measure_one = partial(measure, method=method, cache=cache)
+    for outcome in run_reporting(measure_one, recordings, jobs=jobs, progress=progress):
         if outcome.result:
             measured[recording_of(outcome.item)] = outcome.result
         errors[recording_of(outcome.item)] = outcome.error
-        progress(done / len(recordings))
     clocks = dict(zip(measured, _video_clocks(list(measured.values())), strict=True))
 
     examples, left_out = [], []

@@ -11,7 +11,7 @@ from radarspeech.lips.tracker import track_lips
 from radarspeech.pipeline.alignment import DRIFT_MATTERS_AFTER, Alignment, align_cues, with_drift
 from radarspeech.pipeline.methods import stage_method_for
 from radarspeech.radar.pitch import track_pitch
-from radarspeech.signals import Audio, Capture, FormantTrack, LipTrack, PitchTrack, frame_times
+from radarspeech.signals import Audio, Capture, FormantTrack, LipTrack, PitchTrack
 from radarspeech.synthesis.synthesizer import synthesize
 from radarspeech.tract.speaker import SpeakerModel
 from radarspeech.tract.synchrony import voice_cues
@@ -50,9 +50,7 @@ class Recovery:
     @property
     def faceless(self) -> list[tuple[float, float]]:
         """Start and end of each stretch, 0.2 s or longer, in which no mouth was seen."""
-        edges = np.flatnonzero(np.diff(~self.lips.found, prepend=False, append=False))
-        stretches = np.append(self.lips.times, self.lips.duration)[edges].reshape(-1, 2)
-        return [(start, end) for start, end in stretches.tolist() if end - start >= SHORTEST_GAP]
+        return [(start, end) for start, end in self.lips.gaps.tolist() if end - start >= SHORTEST_GAP]
 
 
 def recover(
@@ -109,7 +107,7 @@ def recover_take(take: Take, model: SpeakerModel) -> Recovery:
 
 def _align(radar: PitchTrack, lips: LipTrack, model: SpeakerModel, offset: float | None) -> Alignment:
     if offset is None:
-        cues = voice_cues(radar.at(frame_times(max(radar.times[-1], 0))))
+        cues = voice_cues(Alignment(0).apply(radar))
         return align_cues(cues, model.synchrony.expected_cues(lips))
     if lips.duration < DRIFT_MATTERS_AFTER:
         return Alignment(offset)

@@ -1,6 +1,5 @@
 """Plots of a lip track. Stretches with no lips are shaded grey."""
 
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -49,9 +48,5 @@ def _label(ax: Axes, track: LipTrack, label: str) -> None:
     ax.margins(x=0)
     ax.grid(alpha=0.3)
     if not track.found.all():
-        edges = np.append(track.times, track.duration)
-        starts, stops = (
-            edges[np.flatnonzero(np.diff(~track.found, prepend=False, append=False))].reshape(-1, 2).T
-        )
-        gaps = list(zip(starts, stops - starts, strict=True))
+        gaps = [(start, end - start) for start, end in track.gaps]
         ax.broken_barh(gaps, (0, 1), transform=ax.get_xaxis_transform(), color="0.85", label="no lips")

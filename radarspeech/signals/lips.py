@@ -67,6 +67,12 @@ class LipTrack:
         return np.isfinite(self.width + self.height)
 
     @property
+    def gaps(self) -> Array:
+        """Start and end in seconds of each stretch in which no lips were found; shape (stretches, 2)."""
+        edges = np.flatnonzero(np.diff(~self.found, prepend=False, append=False))
+        return np.append(self.times, self.duration)[edges].reshape(-1, 2)
+
+    @property
     def duration(self) -> float:
         """Length of the video in seconds: the last frame lasts as long as a usual one."""
         return float(self.times[-1] + (np.median(np.diff(self.times)) if len(self.times) > 1 else 0))

@@ -79,8 +79,13 @@ class Synchrony:
 
 
 def voice_cues(pitch: PitchTrack) -> Array:
-    """Return the level of the voice and its quick changes, which fix the time; zero in the pauses."""
+    """Return the `timing_cues` of the voice's level, which is zero in the pauses."""
     level = np.zeros((len(pitch.times), 1))
     for frames in split_utterances(pitch):
         level[frames] = np.sqrt(radar_cues(pitch, frames)[:, [2]])
+    return timing_cues(level)
+
+
+def timing_cues(level: Array) -> Array:
+    """Set a level, shape (frames, 1), beside its quick changes, which fix the time."""
     return np.hstack([0.3 * level, level - blur(level, 10)])

@@ -17,7 +17,8 @@ from radarspeech.lips.tracker import track_lips
 from radarspeech.pipeline.alignment import Alignment, align_cues
 from radarspeech.radar.demodulation import demodulate
 from radarspeech.signals import FRAME_RATE, Array, Audio, frame_times
-from radarspeech.tract.vectors import Projection, blur, principal_axes, with_context
+from radarspeech.tract.synchrony import timing_cues
+from radarspeech.tract.vectors import Projection, principal_axes, with_context
 
 MARGIN = 0.15  # seconds kept on each side of a command, since the lips move before and after the voice
 OVERRUN = 0.5  # seconds by which a segment may pass the end of its video
@@ -134,12 +135,8 @@ def voice_levels(voice: Audio) -> Array:
 
 def _cues(voice: Audio) -> Array:
     levels = voice_levels(voice)
-    return _rises(np.sqrt(np.maximum(levels - np.percentile(levels, 20), 0) / (levels.max() or 1)))
-
-
-def _rises(level: Array) -> Array:
-    """A level, and its quick changes, which fix the time."""
-    return np.hstack([0.3 * level[:, None], level[:, None] - blur(level[:, None], 10)])
+    above_noise = np.maximum(levels - np.percentile(levels, 20), 0) / (levels.max() or 1)
+    return timing_cues(np.sqrt(above_noise)[:, None])
 
 
 def _context(recording: Recording, axes: Projection) -> Array:

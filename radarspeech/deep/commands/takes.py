@@ -22,7 +22,7 @@ from radarspeech.deep.files import TensorFormat
 from radarspeech.deep.training import part_of
 from radarspeech.errors import RadarSpeechError, warn
 from radarspeech.io.takes import Take
-from radarspeech.pipeline.batch import Progress, run_each
+from radarspeech.pipeline.batch import Progress, run_reporting
 from radarspeech.signals import frame_times
 
 DOUBTFUL = 0.05  # confidence of an offset
@@ -122,14 +122,11 @@ def _sense(
         )
     recordings = {}
     sense = partial(sense_recording, use_sound_track=use_sound_track)
-    for done, outcome in enumerate(run_each(sense, [by_name[name] for name in names], jobs=jobs), start=1):
-        for message in outcome.warnings:
-            warn(message)
+    for outcome in run_reporting(sense, [by_name[name] for name in names], jobs=jobs, progress=progress):
         if outcome.result:
             recordings[outcome.item.name] = outcome.result
         else:
             warn(f"Left out {outcome.item}: {outcome.error}")
-        progress(done / len(names))
     if not recordings:
         raise RadarSpeechError("None of the takes that the segments name could be read; mend one first.")
     return recordings
