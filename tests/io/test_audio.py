@@ -68,3 +68,11 @@ def test_only_wav_is_written(tmp_path):
     with pytest.raises(rs.RadarSpeechError, match=r"end the name in \.wav"):
         rs.write_audio(tmp_path / "a.mp3", rs.Audio(np.zeros(9), 8000))
     assert not list(tmp_path.iterdir())
+
+
+def test_a_title_that_is_not_utf_8_does_not_matter(tmp_path):
+    rs.write_audio(tmp_path / "a.wav", rs.Audio(np.full(800, 0.5), 8000))
+    tagged = (tmp_path / "a.wav").read_bytes().replace(b"Made by", "Prüfung".encode("latin-1"))
+    assert b"\xfc" in tagged
+    (tmp_path / "a.wav").write_bytes(tagged)
+    assert rs.read_audio(tmp_path / "a.wav").samples == pytest.approx(np.full(800, 0.5), abs=1e-4)
