@@ -11,8 +11,8 @@ import grid
 import numpy as np
 
 import radarspeech as rs
-from radarspeech.tract.speaking import speak_envelopes
-from radarspeech.tract.utterances import Utterance, split_utterances
+from radarspeech.speaker.postfilter import speak_envelopes
+from radarspeech.speaker.utterances import Utterance, split_utterances
 
 
 def perfect(example: rs.Example) -> rs.Audio:

@@ -11,7 +11,7 @@ import grid
 import numpy as np
 
 import radarspeech as rs
-from radarspeech.tract.vectors import blur
+from radarspeech.dsp.smoothing import smooth
 
 CACHE = grid.WORK / "features"
 DISTORTION_DB = 6
@@ -20,7 +20,7 @@ DISTORTION_DB = 6
 def distorted(example: rs.Example) -> rs.Example:
     """Give the radar's level a random gain that changes from one syllable to the next."""
     rng = np.random.default_rng(list(example.name.encode()))
-    wander = blur(rng.normal(size=(len(example.pitch.times) + 100, 1)), 8)[50:-50, 0]
+    wander = smooth(rng.normal(size=(len(example.pitch.times) + 100, 1)), 8)[50:-50, 0]
     gain = 10 ** (DISTORTION_DB * wander / wander.std() / 20)
     return replace(example, pitch=replace(example.pitch, level=example.pitch.level * gain))
 

@@ -17,8 +17,8 @@ import numpy as np
 from benchmarks.lip_fitting.faces import person, read_labels
 from radarspeech.io.video import read_frames
 from radarspeech.lips.alignment import ALIGNER
-from radarspeech.lips.filters import read_arrays
 from radarspeech.lips.geometry import Pose, Window
+from radarspeech.lips.network import read_arrays
 from radarspeech.lips.segmentation import SEGMENTER
 from radarspeech.lips.tracker import METHODS, LipTracker
 from radarspeech.signals import LipTrack

@@ -52,19 +52,19 @@ from .radar.simulation import simulate as simulate
 from .radar.tracker import PitchTracker as PitchTracker
 from .radar.vmd import Decomposition as Decomposition
 from .radar.vmd import vmd as vmd
+from .regression.lssvm import LSSVMRegressor as LSSVMRegressor
+from .regression.lssvm import LSSVMRegressorCV as LSSVMRegressorCV
 from .signals import Audio as Audio
 from .signals import Capture as Capture
 from .signals import Example as Example
 from .signals import FormantTrack as FormantTrack
 from .signals import LipTrack as LipTrack
 from .signals import PitchTrack as PitchTrack
-from .synthesis.synthesizer import synthesize as synthesize
-from .tract.analysis import analyze as analyze
-from .tract.analysis import resynthesize as resynthesize
-from .tract.lssvm import LSSVMRegressor as LSSVMRegressor
-from .tract.lssvm import LSSVMRegressorCV as LSSVMRegressorCV
-from .tract.speaker import SpeakerModel as SpeakerModel
-from .tract.speaker import load_model as load_model
-from .tract.speaker import save_model as save_model
+from .speaker.model import SpeakerModel as SpeakerModel
+from .speaker.model import load_model as load_model
+from .speaker.model import save_model as save_model
+from .vocoder.analysis import analyze as analyze
+from .vocoder.analysis import resynthesize as resynthesize
+from .vocoder.synthesizer import synthesize as synthesize
 
 __version__: str

@@ -5,6 +5,7 @@ from typing import Literal
 import numpy as np
 import parselmouth
 
+from radarspeech.dsp.level import windowed_rms
 from radarspeech.errors import RadarSpeechError
 from radarspeech.signals import FRAME_RATE, Array, Audio, FormantTrack, PitchTrack, frame_times
 
@@ -109,7 +110,4 @@ def _sound(audio: Audio, *, shortest: float) -> parselmouth.Sound:
 
 
 def _level(audio: Audio, times: Array) -> Array:
-    energy = np.cumsum(np.square(audio.samples - audio.samples.mean()), dtype=np.float64)
-    edges = np.add.outer([-LEVEL_WINDOW / 2, LEVEL_WINDOW / 2], times) * audio.rate
-    before, after = energy[np.clip(edges.astype(int), 0, len(energy) - 1)]
-    return np.sqrt((after - before) / (LEVEL_WINDOW * audio.rate))
+    return windowed_rms(audio.samples - audio.samples.mean(), audio.rate, times, seconds=LEVEL_WINDOW)

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from radarspeech.lips.filters import FilterStack
+from radarspeech.lips.network import FilterStack
 from radarspeech.signals.fields import Array
 
 BATCH = 64

@@ -15,9 +15,9 @@ from sklearn.kernel_ridge import KernelRidge
 from sklearn.model_selection import GridSearchCV
 
 import radarspeech as rs
+from radarspeech.regression.projection import spread
 from radarspeech.signals import Array
 from radarspeech.signals.formants import FRICATION_HZ
-from radarspeech.tract.vectors import spread
 
 Call = Callable[[], object]
 

@@ -8,7 +8,6 @@ from collections.abc import Callable
 import typer
 
 from radarspeech.cli import (
-    commands,
     deep,
     demo,
     diagnose,
@@ -21,6 +20,7 @@ from radarspeech.cli import (
     recover,
     simulate,
     speak,
+    spoken_commands,
     terminal,
     train,
 )
@@ -43,7 +43,7 @@ COMMANDS: dict[str, list[Callable[..., None]]] = {
 for panel, functions in COMMANDS.items():
     for function in functions:
         app.command(rich_help_panel=panel)(with_scheduler(function))
-for name, group in {"commands": commands.app, "deep": deep.app}.items():
+for name, group in {"commands": spoken_commands.app, "deep": deep.app}.items():
     for member in group.registered_commands:
         member.callback = member.callback and with_scheduler(member.callback)
     app.add_typer(group, name=name, rich_help_panel="Beyond formants")

@@ -55,7 +55,7 @@ def evaluate(
 ) -> None:
     """Score a model on takes that have a microphone and that it was not trained on."""
     from radarspeech.evaluation import pages, scores
-    from radarspeech.tract.speaker import load_model
+    from radarspeech.speaker.model import load_model
 
     takes = chosen_takes(source, speaker=speaker, offset=offset, region=region, rate=rate, channels=channels)
     for page in filter(None, [report, listening_test]):

@@ -12,7 +12,8 @@ from radarspeech.cli.batch import Jobs, OutputFolder, process_each
 from radarspeech.cli.extra_outputs import PlotFormat, plot_endings
 from radarspeech.cli.take_options import Region
 from radarspeech.io.output import refuse_other_table, refuse_overwriting
-from radarspeech.pipeline.batch import Progress, remote_runner
+from radarspeech.pipeline.batch import remote_runner
+from radarspeech.progress import Progress
 
 _TRACK, _PLOT, _OVERLAY = ".csv", ".lips.", ".overlay.mp4"
 

@@ -32,7 +32,7 @@ from radarspeech.io.output import SOUND_SUFFIXES, refuse_overwriting, refuse_rec
 from radarspeech.io.takes import Take
 
 if TYPE_CHECKING:
-    from radarspeech.tract.speaker import SpeakerModel
+    from radarspeech.speaker.model import SpeakerModel
 
 _SPEECH = ".wav"
 _LIPS = ".lips.csv"
@@ -91,7 +91,7 @@ def _play(take: Take, *, folder: Path) -> None:
 @lru_cache(maxsize=1)
 def _load(path: Path, modified: int) -> "SpeakerModel":
     """Each worker reads the model once, which costs less than sending it with every take."""
-    from radarspeech.tract.speaker import load_model
+    from radarspeech.speaker.model import load_model
 
     return load_model(path)
 

@@ -38,7 +38,7 @@ def synthesize(
     """Speak a pair of tracks, such as edited ones from 'recover --tracks'."""
     from radarspeech.io.audio import write_audio
     from radarspeech.io.tracks import read_formants, read_pitch
-    from radarspeech.synthesis import synthesizer
+    from radarspeech.vocoder import synthesizer
 
     refuse_overwriting([output], [pitch, formants])
     refuse_recordings([output])
@@ -48,8 +48,8 @@ def synthesize(
 
 def _resynthesize(path: Path, *, folder: Path, endings: list[str], fmin: float, fmax: float) -> str:
     from radarspeech.io.audio import read_audio, write_audio
-    from radarspeech.synthesis import synthesizer
-    from radarspeech.tract.analysis import analyze
+    from radarspeech.vocoder import synthesizer
+    from radarspeech.vocoder.analysis import analyze
 
     audio = read_audio(path)
     pitch, formants = analyze(audio, fmin=fmin, fmax=fmax)

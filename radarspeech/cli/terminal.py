@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from rich.console import Console
 from rich.text import Text
 
-from radarspeech.pipeline.batch import Progress
+from radarspeech.progress import Progress
 
 # Without markup, a file called "[bold].wav" is printed as it is.
 results = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)

@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
+from radarspeech.dsp.smoothing import smooth
 from radarspeech.errors import RadarSpeechError
 from radarspeech.signals import Array, LipTrack, interpolate
 from radarspeech.signals.fields import checked_times, freeze
-from radarspeech.tract.vectors import blur
 
 SLOW = 1.5  # seconds; what changes more slowly than this is the face and the light, and not speech
 MIDDLE = np.s_[4:36, 6:42]  # of a crop of 48 by 40 pixels
@@ -65,7 +65,7 @@ def lip_motion(lips: LipTrack) -> Series:
         rows = np.hstack([rows, [_look(lips.crops[n]) for n in np.flatnonzero(lips.found)]])
     frames = SLOW * len(lips.times) / (lips.duration or 1)
     present = np.pad(np.c_[rows, np.ones(len(rows))], ((1, 1), (0, 0)))
-    slow = blur(present, frames)[1:-1]
+    slow = smooth(present, frames)[1:-1]
     return Series(times, rows - slow[:, :-1] / slow[:, -1:])
 
 

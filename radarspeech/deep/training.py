@@ -17,7 +17,7 @@ from torch import Tensor, nn
 from radarspeech.deep.checkpoints import Checkpoint
 from radarspeech.deep.hardware import Team, best_device, mixed_precision, seeded
 from radarspeech.errors import RadarSpeechError
-from radarspeech.pipeline.batch import Progress
+from radarspeech.progress import Progress
 from radarspeech.signals import Array
 
 WARM_UP = 0.06  # share of the steps
@@ -123,11 +123,6 @@ def fit_network(
         progress((step + 1) / steps)
     network.zero_grad()
     network.cpu().eval()
-
-
-def part_of(progress: Progress, *, part: int, parts: int) -> Progress:
-    """Return the progress function for one of several equal parts of the work, counted from 0."""
-    return lambda share: progress((part + share) / parts)
 
 
 def _ready_optimizer(

@@ -10,9 +10,9 @@ import numpy as np
 from radarspeech.errors import RadarSpeechError
 from radarspeech.evaluation.scores import Evaluation, evaluate
 from radarspeech.io.takes import Take
-from radarspeech.pipeline.batch import Progress
 from radarspeech.pipeline.methods import Method
 from radarspeech.pipeline.training import train
+from radarspeech.progress import Progress
 from radarspeech.signals import FRAME_RATE
 
 TRAINING_SHARE = 0.6

@@ -10,9 +10,9 @@ from radarspeech import __version__
 from radarspeech.evaluation import pages
 from radarspeech.evaluation.excerpts import Excerpt, excerpt, spread_of
 from radarspeech.evaluation.scores import Evaluation, TakeScore
-from radarspeech.pipeline.batch import Progress
 from radarspeech.plots.figures import save_figure
 from radarspeech.plots.scores import signals_figure, tracks_figure
+from radarspeech.progress import Progress
 
 _DESCRIPTIONS = {
     "signals": "Waveforms and spectrograms of the microphone, the radar and the recovered speech",

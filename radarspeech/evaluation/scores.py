@@ -16,12 +16,13 @@ import pystoi
 from radarspeech.errors import RadarSpeechError, warn
 from radarspeech.io.takes import Take, find_takes
 from radarspeech.metrics import compare_pitch
-from radarspeech.pipeline.batch import Progress, run_reporting
+from radarspeech.pipeline.batch import run_reporting
 from radarspeech.pipeline.measuring import Measured, formants_of, measure, read_microphone
 from radarspeech.pipeline.recovery import Recovery, recover
+from radarspeech.progress import Progress
 from radarspeech.signals import Array, Audio, FormantTrack, PitchTrack
-from radarspeech.tract.paper import PaperTract
-from radarspeech.tract.speaker import SpeakerModel
+from radarspeech.speaker.model import SpeakerModel
+from radarspeech.speaker.paper_model import PaperTract
 
 FORMANT_NAMES = ("F1", "F2", "F3", "F4")
 

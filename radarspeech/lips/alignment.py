@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from radarspeech.lips.filters import FilterStack, Layer
 from radarspeech.lips.geometry import Closeup, Pose, Sighting, Window
+from radarspeech.lips.network import FilterStack, Layer
 from radarspeech.signals.fields import Array
 
 FACE = Window(48, 48, density=15, center=-0.6j)

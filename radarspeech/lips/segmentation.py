@@ -7,8 +7,8 @@ between the lips, their corners, the teeth. All cues are scaled by the clip's ow
 
 import numpy as np
 
-from radarspeech.lips.filters import FilterStack, Layer
 from radarspeech.lips.geometry import Window
+from radarspeech.lips.network import FilterStack, Layer
 from radarspeech.lips.steadying import MOUTH, Drift, divide_channels
 from radarspeech.lips.threshold import REDNESS
 from radarspeech.signals.fields import Array

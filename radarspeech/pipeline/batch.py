@@ -9,12 +9,10 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from radarspeech.errors import RadarSpeechError, RadarSpeechWarning, warn
+from radarspeech.progress import Progress
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-
-Progress = Callable[[float], None]
-"""Called with the share of the work that is done, from 0 to 1."""
 
 
 @dataclass(frozen=True)

@@ -7,16 +7,17 @@ from pathlib import Path
 
 import numpy as np
 
+from radarspeech.dsp.smoothing import smooth
 from radarspeech.errors import warn
 from radarspeech.io.takes import Take
 from radarspeech.pipeline.alignment import DRIFT_MATTERS_AFTER, Alignment, align_cues, with_drift
-from radarspeech.pipeline.batch import Progress, run_reporting
+from radarspeech.pipeline.batch import run_reporting
 from radarspeech.pipeline.measuring import Measured, measure, recording_of
+from radarspeech.progress import Progress
 from radarspeech.signals import FRAME_RATE, Array, Example, LipTrack, PitchTrack, frame_times, interpolate
-from radarspeech.tract.look import MouthBasis
-from radarspeech.tract.synchrony import Synchrony, voice_cues
-from radarspeech.tract.utterances import training_utterances, usable_frames
-from radarspeech.tract.vectors import blur
+from radarspeech.speaker.appearance import MouthBasis
+from radarspeech.speaker.synchrony import Synchrony, voice_cues
+from radarspeech.speaker.utterances import training_utterances, usable_frames
 
 SAME_START = 0.06  # seconds within which the lips cannot tell a video's start from the microphone's
 ROUNDS = 3
@@ -118,9 +119,9 @@ def _opening(lips: LipTrack) -> Array:
 
 def _activity(signal: Array) -> Array:
     """The rise and fall of a signal with each syllable, and how lively it is around each frame."""
-    syllables = blur(signal, 2) - blur(signal, 15)
-    lively = blur(np.abs(syllables), 15)
-    return np.hstack([syllables, lively - blur(lively, FRAME_RATE)])
+    syllables = smooth(signal, 2) - smooth(signal, 15)
+    lively = smooth(np.abs(syllables), 15)
+    return np.hstack([syllables, lively - smooth(lively, FRAME_RATE)])
 
 
 def _snapped(found: Alignment, measured: Measured) -> Alignment:

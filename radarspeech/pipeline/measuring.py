@@ -18,8 +18,8 @@ from radarspeech.pipeline.methods import stage_method_for
 from radarspeech.praat import praat_formants, praat_pitch
 from radarspeech.radar.pitch import track_pitch
 from radarspeech.signals import Array, Audio, FormantTrack, LipTrack, PitchTrack
-from radarspeech.synthesis.resonators import RATE
-from radarspeech.tract.envelope import spectral_envelope
+from radarspeech.vocoder.envelope import spectral_envelope
+from radarspeech.vocoder.resonators import SPEECH_RATE
 
 # The paper's tracker is coarse, so this is lenient; recordings of different speech still fall under it.
 LEAST_AGREEMENT = {"default": 0.6, "paper": 0.25}
@@ -65,13 +65,13 @@ def recording_of(take: Take) -> Take:
 def read_microphone(take: Take) -> Audio:
     """Read the take's microphone: its own file, else a channel of the capture, else the video's sound."""
     if take.microphone:
-        return read_audio(take.microphone).resampled(RATE)
+        return read_audio(take.microphone).resampled(SPEECH_RATE)
     if _has_microphone_channel(take):
         channel = read_capture(take.radar, rate=take.rate, channels=take.channels).microphone
         assert channel is not None
-        return channel.resampled(RATE)
+        return channel.resampled(SPEECH_RATE)
     try:
-        return read_audio(take.video).resampled(RATE)
+        return read_audio(take.video).resampled(SPEECH_RATE)
     except RadarSpeechError as error:
         raise RadarSpeechError(f"There is no microphone: add {take.name}.mic.wav. {error}") from error
 
@@ -96,7 +96,7 @@ def _measure(take: Take, method: str) -> Measured:
     if take.microphone or _has_microphone_channel(take):
         video_clock = None if take.offset is None else Alignment(take.offset)
         with suppress(RadarSpeechError):  # a silent video is usual
-            sound_track = praat_pitch(read_audio(take.video).resampled(RATE))
+            sound_track = praat_pitch(read_audio(take.video).resampled(SPEECH_RATE))
             video_clock = matched(sound_track)
     formants = formants_of(microphone, voice) if method == "paper" else None
     envelope = spectral_envelope(microphone, voice)

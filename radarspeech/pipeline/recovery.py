@@ -12,9 +12,9 @@ from radarspeech.pipeline.alignment import DRIFT_MATTERS_AFTER, Alignment, align
 from radarspeech.pipeline.methods import stage_method_for
 from radarspeech.radar.pitch import track_pitch
 from radarspeech.signals import Audio, Capture, FormantTrack, LipTrack, PitchTrack
-from radarspeech.synthesis.synthesizer import synthesize
-from radarspeech.tract.speaker import SpeakerModel
-from radarspeech.tract.synchrony import voice_cues
+from radarspeech.speaker.model import SpeakerModel
+from radarspeech.speaker.synchrony import voice_cues
+from radarspeech.vocoder.synthesizer import synthesize
 
 DOUBTFUL = 0.25
 SHORTEST_GAP = 0.2

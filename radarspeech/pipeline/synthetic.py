@@ -11,7 +11,7 @@ from radarspeech.io.video import write_video
 from radarspeech.lips.drawing import draw_face
 from radarspeech.radar.simulation import RadarScene, simulate
 from radarspeech.signals import Array, Audio, FormantTrack, LipTrack, PitchTrack, frame_times, interpolate
-from radarspeech.synthesis.synthesizer import synthesize
+from radarspeech.vocoder.synthesizer import synthesize
 
 VIDEO_RATE = 25
 MOUTH_PIXELS = 40

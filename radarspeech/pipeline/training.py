@@ -9,17 +9,17 @@ import numpy as np
 
 from radarspeech.errors import RadarSpeechError
 from radarspeech.io.takes import Take, find_takes
-from radarspeech.pipeline.batch import Progress
 from radarspeech.pipeline.examples import load_examples
 from radarspeech.pipeline.methods import Method
+from radarspeech.progress import Progress
+from radarspeech.regression.mixture import FOLDS
 from radarspeech.signals import FRAME_RATE, Example
-from radarspeech.tract.experts import FOLDS
-from radarspeech.tract.look import MouthBasis
-from radarspeech.tract.paper import fit_paper_tract
-from radarspeech.tract.sentences import WEIGHTS, fit_sentence_tract
-from radarspeech.tract.speaker import SpeakerModel, Tract, TrainingReport
-from radarspeech.tract.synchrony import Synchrony
-from radarspeech.tract.utterances import training_utterances
+from radarspeech.speaker.appearance import MouthBasis
+from radarspeech.speaker.default_model import WEIGHTS, fit_sentence_tract
+from radarspeech.speaker.model import SpeakerModel, Tract, TrainingReport
+from radarspeech.speaker.paper_model import fit_paper_tract
+from radarspeech.speaker.synchrony import Synchrony
+from radarspeech.speaker.utterances import training_utterances
 
 FEWEST_UTTERANCES = 2
 MOST_SPEECH_HOURS = 10

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from radarspeech.errors import RadarSpeechError
 from radarspeech.plots.figures import axes_or_new
-from radarspeech.radar.decimation import HOP, RATE, decimate
+from radarspeech.radar.decimation import BASEBAND_RATE, FRAME_STEP, decimate
 from radarspeech.radar.filters import frames, hann, power, voice_band
 from radarspeech.radar.vmd import Decomposition, vmd
 from radarspeech.signals import Audio, Capture, PitchTrack
@@ -36,7 +36,7 @@ def plot_pitch(
         ax.plot(reference.times, reference.f0, color="cyan", linewidth=5, label=reference_label)
     ax.plot(track.times, track.f0, color="red", linewidth=1.8, label="radar")
     highest = max(np.nanmax(each.f0, initial=200) for each in (track, reference or track))
-    ax.set(xlabel="Time (s)", ylabel="Frequency (Hz)", ylim=(0, min(1.8 * highest, RATE / 2)))
+    ax.set(xlabel="Time (s)", ylabel="Frequency (Hz)", ylim=(0, min(1.8 * highest, BASEBAND_RATE / 2)))
     ax.legend(loc="upper right")
     return ax
 
@@ -45,13 +45,22 @@ def plot_spectrogram(signal: Audio | Capture, *, ax: Axes | None = None) -> Axes
     """Draw the band below 1 kHz, less body motion. For I and Q it has both sidebands."""
     ax = axes_or_new(ax)
     band = voice_band(decimate(Capture(signal.samples, signal.rate)))
-    window, hop = hann(128), max(HOP // 2, len(band) // _MAX_COLUMNS)
+    window, hop = hann(128), max(FRAME_STEP // 2, len(band) // _MAX_COLUMNS)
     spectra = power(np.fft.fftshift(np.fft.fft(frames(band, width=128, hop=hop) * window, 512), axes=1))
     decibels = 10 * np.log10(spectra / (spectra.max() or 1) + 1e-12)
-    extent = (-hop / RATE / 2, (len(spectra) - 0.5) * hop / RATE, -RATE / 2, RATE / 2)
+    extent = (
+        -hop / BASEBAND_RATE / 2,
+        (len(spectra) - 0.5) * hop / BASEBAND_RATE,
+        -BASEBAND_RATE / 2,
+        BASEBAND_RATE / 2,
+    )
     floor = float(np.clip(np.median(decibels), -_RANGE_DB, -20))
     ax.imshow(decibels.T, origin="lower", aspect="auto", extent=extent, cmap="gray_r", vmin=floor, vmax=15)
-    ax.set(xlabel="Time (s)", ylabel="Frequency (Hz)", ylim=(-RATE / 2 * np.iscomplexobj(band), RATE / 2))
+    ax.set(
+        xlabel="Time (s)",
+        ylabel="Frequency (Hz)",
+        ylim=(-BASEBAND_RATE / 2 * np.iscomplexobj(band), BASEBAND_RATE / 2),
+    )
     return ax
 
 

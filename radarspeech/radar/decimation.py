@@ -7,15 +7,15 @@ from fractions import Fraction
 from functools import lru_cache
 
 import numpy as np
-from numba import njit
 
+from radarspeech.dsp.compiling import compiled
 from radarspeech.errors import RadarSpeechError
 from radarspeech.signals import FRAME_RATE, Array, Capture
 
-RATE = 2000
+BASEBAND_RATE = 2000
 """Samples per second of the baseband. The throat moves very little above 1 kHz."""
 
-HOP = RATE // FRAME_RATE
+FRAME_STEP = BASEBAND_RATE // FRAME_RATE
 """Baseband samples from one frame to the next."""
 
 _REACH = 14  # half the kernel's length, in samples of the lower of the two rates
@@ -23,11 +23,11 @@ _KAISER_BETA = 9.0  # 90 dB, since body motion is some 50 dB above the voice
 
 
 class Decimator:
-    """Resamples real or complex blocks to `RATE`, with output sample 0 at the time of input sample 0."""
+    """Resamples real or complex blocks to `BASEBAND_RATE`, keeping sample 0 at time 0."""
 
     def __init__(self, rate: float) -> None:
         # Exact for every audio rate, and within a few parts in a million for the rest.
-        self._step = Fraction(rate / RATE).limit_denominator(min(RATE, int(2e8 / rate)))
+        self._step = Fraction(rate / BASEBAND_RATE).limit_denominator(min(BASEBAND_RATE, int(2e8 / rate)))
         self._kernels = _kernels(self._step)
         self._reach = self._kernels.shape[1] // 2
         self.delay = (self._reach + 1) / rate
@@ -67,7 +67,7 @@ class Decimator:
 
 
 def decimate(capture: Capture) -> Array:
-    """Return a whole capture at `RATE`, less the value of its first sample."""
+    """Return a whole capture at `BASEBAND_RATE`, less the value of its first sample."""
     decimator = Decimator(capture.rate)
     return np.concatenate([decimator.feed(capture.samples), decimator.flush()])
 
@@ -88,7 +88,7 @@ def _kernels(step: Fraction) -> Array:
     return (kernels / kernels.sum(axis=1, keepdims=True)).astype(np.float32)
 
 
-@njit(cache=True, fastmath=True, nogil=True)
+@compiled(fastmath=True)
 def _convolve(channels: Array, kernels: Array, position: int, step: int, count: int) -> Array:
     phases, taps = kernels.shape
     out = np.empty((len(channels), count), np.float32)

@@ -8,13 +8,13 @@ that axis is not vibration.
 
 import numpy as np
 
-from radarspeech.radar.decimation import RATE, decimate
+from radarspeech.radar.decimation import BASEBAND_RATE, decimate
 from radarspeech.radar.filters import frames, hann, phasor, power, shape_spectrum, smooth, voice_band
 from radarspeech.radar.hum import find_hum
 from radarspeech.signals import Array, Audio, Capture
 
 _HOP = 10
-_PER_SECOND = RATE / _HOP
+_PER_SECOND = BASEBAND_RATE / _HOP
 _BRIEF_S = 0.008  # short enough for the fastest turn
 _TURN_S = 0.025
 _AXIS_S = 0.017
@@ -38,7 +38,7 @@ def demodulate(capture: Capture, *, remove_hum: bool = True) -> Audio:
     band = voice_band(decimate(capture))
     if remove_hum:
         band = band - find_hum(band).samples
-    return Audio(follow_axis(band).real, RATE)
+    return Audio(follow_axis(band).real, BASEBAND_RATE)
 
 
 def follow_axis(band: Array) -> Array:
@@ -64,4 +64,6 @@ def _emphasize_voice(band: Array) -> Array:
     spectrum = (spectrum + np.roll(spectrum[::-1], 1))[: width // 2]
     excess = np.maximum(spectrum - np.median(spectrum), 0)
     gains = np.sqrt(excess / (excess + 0.3 * excess.max() + 1e-30)) + 0.01
-    return shape_spectrum(band, lambda hz: np.interp(hz, np.arange(width // 2) * RATE / width, gains))
+    return shape_spectrum(
+        band, lambda hz: np.interp(hz, np.arange(width // 2) * BASEBAND_RATE / width, gains)
+    )

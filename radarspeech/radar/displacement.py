@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from radarspeech.errors import RadarSpeechError
-from radarspeech.radar.decimation import RATE, decimate
+from radarspeech.radar.decimation import BASEBAND_RATE, decimate
 from radarspeech.signals import Array, Audio, Capture
 
 SPEED_OF_LIGHT = 299_792_458.0
@@ -58,7 +58,7 @@ def measure_displacement(capture: Capture, *, carrier_hz: float = 24e9) -> Audio
             f"target move by {1000 * _MIN_ARC / radians_per_metre(carrier_hz):.1f} mm or more."
         )
     phase = np.unwrap(np.angle(ellipse.to_circle(baseband.astype(complex))))
-    return Audio((phase - phase.mean()) / radians_per_metre(carrier_hz), RATE)
+    return Audio((phase - phase.mean()) / radians_per_metre(carrier_hz), BASEBAND_RATE)
 
 
 def fit_ellipse(baseband: Array) -> Ellipse | None:

@@ -3,16 +3,16 @@
 from collections.abc import Callable
 
 import numpy as np
-from numba import njit
 from numpy.lib.stride_tricks import sliding_window_view
 
-from radarspeech.radar.decimation import RATE
+from radarspeech.dsp.compiling import compiled
+from radarspeech.radar.decimation import BASEBAND_RATE
 from radarspeech.signals import Array
 
 TINY = 1e-20
 """Keeps a ratio of powers finite in digital silence."""
 
-_MARGIN = RATE // 4
+_MARGIN = BASEBAND_RATE // 4
 _PREDICTOR_ORDER = 24
 
 
@@ -31,7 +31,7 @@ def shape_spectrum(baseband: Array, gain: Callable[[Array], Array]) -> Array:
     """Filter a complex signal by ``gain(abs(hertz))``."""
     size = fast_length(len(baseband))
     spectrum = np.fft.fft(baseband, size)
-    spectrum *= gain(np.abs(np.fft.fftfreq(size, 1 / RATE)).astype(np.float32))
+    spectrum *= gain(np.abs(np.fft.fftfreq(size, 1 / BASEBAND_RATE)).astype(np.float32))
     return np.fft.ifft(spectrum)[: len(baseband)]
 
 
@@ -89,7 +89,7 @@ def smooth(values: Array, sigma: float) -> Array:
     return out
 
 
-@njit(cache=True, fastmath=True, nogil=True)
+@compiled(fastmath=True)
 def _lowpass(columns: Array, pole: np.float32) -> None:
     """Run a one-pole low-pass down each column and back up: a gain of 1 / (1 + alpha f^2)."""
     rows, count = columns.shape
@@ -104,7 +104,7 @@ def _lowpass(columns: Array, pole: np.float32) -> None:
             columns[row, column] = pole * columns[row + 1, column] + (gain * columns[row, column] + least)
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _predict(past: Array, count: int) -> Array:
     """Continue a complex signal by Burg's linear prediction."""
     forward, backward = past.copy(), past.copy()

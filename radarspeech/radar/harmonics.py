@@ -8,9 +8,9 @@ leave, becomes a low-pass filter on the mode's complex envelope, and its centroi
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
-from radarspeech.radar.decimation import HOP, RATE
+from radarspeech.dsp.compiling import compiled
+from radarspeech.radar.decimation import BASEBAND_RATE, FRAME_STEP
 from radarspeech.radar.filters import TINY, power, smooth
 from radarspeech.radar.spectra import BIN_HZ
 from radarspeech.signals import Array
@@ -18,7 +18,7 @@ from radarspeech.signals import Array
 _MODES = 4
 _ORDERS = np.arange(1, _MODES + 1, dtype=np.float32)
 _READINGS = 2  # of the envelopes, in each frame
-_READING_RATE = _READINGS * RATE / HOP
+_READING_RATE = _READINGS * BASEBAND_RATE / FRAME_STEP
 _CENTROID_S = 0.009
 _TRACK_SMOOTHING = 3.0  # frames; the modes find what this takes out of the coarse track
 # Before each centroid step: the hertz from its centre at which a mode's gain is halved, and the sweeps.
@@ -69,13 +69,13 @@ class Harmonics:
 def follow_harmonics(vibration: Array, coarse: Array, noise_density: Array) -> Harmonics:
     """Decompose a vibration, shape (n,), along an F0 track with no gaps, shape (frames,)."""
     f0 = smooth(coarse, _TRACK_SMOOTHING) / smooth(np.ones_like(coarse), _TRACK_SMOOTHING)
-    padded = np.zeros(len(coarse) * HOP, np.float32)
+    padded = np.zeros(len(coarse) * FRAME_STEP, np.float32)
     padded[: len(vibration)] = vibration
     bins = (np.outer(f0, _ORDERS) / BIN_HZ).astype(int)
     for half_width, sweeps in _ROUNDS:
         noise = noise_density.take(bins, mode="clip") * np.float32(np.pi / 2 * half_width)
-        pole = np.float32(np.exp(-2 * np.pi * half_width / RATE))
-        envelopes = _envelopes(padded, f0, pole, sweeps)[:, :: HOP // _READINGS].T.copy()
+        pole = np.float32(np.exp(-2 * np.pi * half_width / BASEBAND_RATE))
+        envelopes = _envelopes(padded, f0, pole, sweeps)[:, :: FRAME_STEP // _READINGS].T.copy()
         f0 = f0 + _centroid_shift(envelopes, noise)
     return Harmonics(f0, envelopes, noise)
 
@@ -95,7 +95,7 @@ def _centroid_shift(envelopes: Array, noise: Array) -> Array:
     return (radians * _READING_RATE / (2 * np.pi)).astype(np.float32)
 
 
-@njit(cache=True, fastmath=True, nogil=True)
+@compiled(fastmath=True)
 def _envelopes(vibration: Array, f0: Array, pole: np.float32, sweeps: int) -> Array:
     """Complex envelope of each mode, shape (modes, n)."""
     carriers = _carriers(f0)
@@ -122,18 +122,21 @@ def _envelopes(vibration: Array, f0: Array, pole: np.float32, sweeps: int) -> Ar
     return envelopes
 
 
-@njit(cache=True, fastmath=True, nogil=True)
+@compiled(fastmath=True)
 def _carriers(f0: Array) -> Array:
     """Unit phasors that turn at each multiple of F0, shape (modes, n); 0 where that would alias."""
-    carriers = np.zeros((_MODES, len(f0) * HOP), np.complex64)
+    carriers = np.zeros((_MODES, len(f0) * FRAME_STEP), np.complex64)
     phasor = 1 + 0j
     for frame, hertz in enumerate(f0):
-        glide = (f0[min(frame + 1, len(f0) - 1)] - hertz) / HOP
-        step, bend = np.exp(2j * np.pi * (hertz + glide / 2) / RATE), np.exp(2j * np.pi * glide / RATE)
-        for n in range(frame * HOP, (frame + 1) * HOP):
+        glide = (f0[min(frame + 1, len(f0) - 1)] - hertz) / FRAME_STEP
+        step, bend = (
+            np.exp(2j * np.pi * (hertz + glide / 2) / BASEBAND_RATE),
+            np.exp(2j * np.pi * glide / BASEBAND_RATE),
+        )
+        for n in range(frame * FRAME_STEP, (frame + 1) * FRAME_STEP):
             carrier = phasor
             for mode in range(_MODES):
-                if (mode + 1) * hertz < 0.47 * RATE:
+                if (mode + 1) * hertz < 0.47 * BASEBAND_RATE:
                     carriers[mode, n] = carrier
                 carrier *= phasor
             phasor *= step

@@ -8,16 +8,16 @@ free of anything else, so the fit rests on the pauses and on the harmonics that 
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from numpy.lib.stride_tricks import sliding_window_view
 
-from radarspeech.radar.decimation import RATE
+from radarspeech.dsp.compiling import compiled
+from radarspeech.radar.decimation import BASEBAND_RATE
 from radarspeech.radar.filters import TINY, fast_length, hann, lower_quantile, phasor, power, smooth
 from radarspeech.signals import Array
 
 _WIDTH = 120
 _HOP = _WIDTH // 2
-_PER_SECOND = RATE / _HOP
+_PER_SECOND = BASEBAND_RATE / _HOP
 _PERIODS = 3  # a Hann window of whole mains periods is blind to the neighbouring harmonics
 _TOP_HZ = 920
 _MAX_OFFSET_HZ = 0.8
@@ -50,7 +50,10 @@ def find_hum(band: Array) -> Hum:
     """Fit 50 or 60 Hz hum and other steady lines to a real or complex voice band, shape (n,)."""
     if len(band) < 3 * _WIDTH:
         return Hum(None, (), np.zeros_like(band))
-    banks = {hz: _lines(band, hz * np.arange(1, _TOP_HZ // hz + 1), _PERIODS * RATE / hz) for hz in (50, 60)}
+    banks = {
+        hz: _lines(band, hz * np.arange(1, _TOP_HZ // hz + 1), _PERIODS * BASEBAND_RATE / hz)
+        for hz in (50, 60)
+    }
     (_, offset), mains = max((_best_offset(lines), hz) for hz, lines in banks.items())
     floor = float(np.median(lower_quantile(power(banks[mains]).sum(axis=0), 0.3)))
     phase, amplitudes = _fit(banks[mains], floor, offset=offset, mains=True)
@@ -71,10 +74,10 @@ def find_hum(band: Array) -> Hum:
 
 def _lines(band: Array, hertz: Array, span: float) -> Array:
     """Complex amplitude at each frequency, shape (2 sidebands, frames, lines), both turning one way."""
-    radians = -2 * np.pi / RATE
+    radians = -2 * np.pi / BASEBAND_RATE
     basis = hann(_WIDTH, span=span)[:, None] * phasor(radians * np.outer(np.arange(_WIDTH), hertz))
     windows = np.ascontiguousarray(sliding_window_view(band, _WIDTH)[::_HOP], np.complex64)
-    carrier = phasor(radians * (np.outer(np.arange(len(windows)) * _HOP, hertz) % RATE))
+    carrier = phasor(radians * (np.outer(np.arange(len(windows)) * _HOP, hertz) % BASEBAND_RATE))
     return np.array([windows @ basis, (windows @ basis.conj()).conj()]) * carrier
 
 
@@ -96,20 +99,23 @@ def _orders(lines: Array) -> Array:
 def _persistent_peaks(band: Array) -> list[float]:
     """Frequencies that stand out of the spectrum even in the quietest frames, strongest first."""
     width = 200
-    if len(band) < RATE:
+    if len(band) < BASEBAND_RATE:
         return []
     windows = sliding_window_view(band, width)[:: max(width // 2, len(band) // 150)]
     spectra = power(np.fft.fft(windows * hann(width)))
     quiet = lower_quantile((spectra + np.roll(spectra[:, ::-1], 1, axis=1))[:, : width // 2], 0.15)
     around = sliding_window_view(np.pad(quiet, 7, "reflect"), 15)
     bins = np.flatnonzero((quiet == around[:, 5:10].max(axis=1)) & (quiet > 5 * np.median(around, axis=1)))
-    bins = bins[bins * RATE / width < _TOP_HZ]
+    bins = bins[bins * BASEBAND_RATE / width < _TOP_HZ]
     if not len(bins):
         return []
     size = fast_length(2 * len(band))
-    fine, hertz = power(np.fft.fft(band, size)), np.abs(np.fft.fftfreq(size, 1 / RATE))
-    strongest = bins[np.argsort(-quiet[bins])[:_MAX_OTHER_LINES]] * RATE / width
-    return [float(hertz[np.argmax(fine * (np.abs(hertz - centre) < RATE / width))]) for centre in strongest]
+    fine, hertz = power(np.fft.fft(band, size)), np.abs(np.fft.fftfreq(size, 1 / BASEBAND_RATE))
+    strongest = bins[np.argsort(-quiet[bins])[:_MAX_OTHER_LINES]] * BASEBAND_RATE / width
+    return [
+        float(hertz[np.argmax(fine * (np.abs(hertz - centre) < BASEBAND_RATE / width))])
+        for centre in strongest
+    ]
 
 
 def _fit(lines: Array, floor: float, *, offset: float, mains: bool) -> tuple[Array, Array]:
@@ -202,7 +208,7 @@ def _waveform(band: Array, hertz: float, phase: Array, amplitudes: Array) -> Arr
     return samples if np.iscomplexobj(band) else samples.real
 
 
-@njit(cache=True, fastmath=True, nogil=True)
+@compiled(fastmath=True)
 def _sum_harmonics(phase: Array, amplitudes: Array, length: int) -> Array:
     """The waveform of the lines, by Horner's rule in the fundamental's phasor."""
     hum = np.empty(length, np.complex64)

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from radarspeech.radar.decimation import RATE
+from radarspeech.radar.decimation import BASEBAND_RATE
 from radarspeech.radar.filters import TINY, power
 from radarspeech.radar.spectra import Spectra
 from radarspeech.signals import Array, Capture
@@ -12,7 +12,7 @@ from radarspeech.signals import Array, Capture
 def noise_power(vibration: Array) -> float:
     """The power of the noise below 1 kHz, in all the channels of a demodulated signal."""
     channels = 2 if np.iscomplexobj(vibration) else 1
-    return channels * float(Spectra.of(vibration).noise_density.mean()) * RATE / 2
+    return channels * float(Spectra.of(vibration).noise_density.mean()) * BASEBAND_RATE / 2
 
 
 def noise_swing_db(capture: Capture) -> float:
@@ -43,7 +43,7 @@ def covariance_of_turns(baseband: Array) -> Array | None:
 
     Returns shape (2, 2), or None if the target never moves that much.
     """
-    width = RATE // 2
+    width = BASEBAND_RATE // 2
     if len(baseband) < width:
         return None
     taper = np.hanning(width)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from radarspeech.errors import RadarSpeechError, require_file
 from radarspeech.io.capture import Channels, open_capture
-from radarspeech.radar.tracker import Method, PitchTracker
+from radarspeech.radar.tracker import PitchMethod, PitchTracker
 from radarspeech.signals import Array, Capture, PitchTrack
 
 MIN_SECONDS = 0.05
@@ -16,7 +16,7 @@ _BLOCK = 1 << 18
 def track_pitch(
     capture: Capture | str | Path,
     *,
-    method: Method = "default",
+    method: PitchMethod = "default",
     fmin: float = 60,
     fmax: float = 450,
     rate: float | None = None,

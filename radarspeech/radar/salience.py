@@ -8,8 +8,8 @@ All scores and prices are natural logarithms of such ratios.
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
+from radarspeech.dsp.compiling import compiled
 from radarspeech.radar.filters import TINY, smooth
 from radarspeech.radar.spectra import BAND, BANDWIDTH_HZ, BIN_HZ, Spectra
 from radarspeech.signals import FRAME_RATE, Array
@@ -103,7 +103,7 @@ def _benefit_of_doubt(best: Array, snr: Array) -> Array:
     return _DOUBT_BONUS * presence / (presence + 0.06) / (1 + speech_snr / _FAINT_SNR)
 
 
-@njit(cache=True, fastmath=True, nogil=True)
+@compiled(fastmath=True)
 def _least_residual(whitened: Array, total: Array, candidates: Array, price: float) -> Array:
     """For each candidate (in bins) and frame, the power left by the best number of harmonics, priced."""
     bins, count = whitened.shape

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from radarspeech.radar.decimation import HOP, RATE
+from radarspeech.radar.decimation import BASEBAND_RATE, FRAME_STEP
 from radarspeech.radar.filters import TINY, frames, hann, lower_quantile
 from radarspeech.signals import Array
 
@@ -13,8 +13,8 @@ _WINDOW = hann(128)  # 64 ms, which just parts the harmonics of 60 Hz
 _HALF = len(_WINDOW) // 2
 _FFT_SIZE = 256
 
-BIN_HZ = RATE / _FFT_SIZE
-BANDWIDTH_HZ = RATE * float(_WINDOW @ _WINDOW)
+BIN_HZ = BASEBAND_RATE / _FFT_SIZE
+BANDWIDTH_HZ = BASEBAND_RATE * float(_WINDOW @ _WINDOW)
 """The width of the noise that one bin takes in."""
 
 BAND = slice(round(45 / BIN_HZ), round(880 / BIN_HZ))
@@ -59,7 +59,7 @@ class Spectra:
 
 def _spectrogram(signal: Array) -> Array:
     # At this size two matrix products, on the even and the odd part of each frame, beat an FFT.
-    windows = frames(signal.astype(np.float32), width=len(_WINDOW), hop=HOP)
+    windows = frames(signal.astype(np.float32), width=len(_WINDOW), hop=FRAME_STEP)
     later, earlier = windows[:, _HALF:], windows[:, _HALF:0:-1]
     return (_COSINES @ (later + earlier).T) ** 2 + (_SINES @ (later - earlier).T) ** 2
 

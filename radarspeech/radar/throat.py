@@ -5,6 +5,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
+from radarspeech.dsp.level import windowed_rms
 from radarspeech.errors import RadarSpeechError
 from radarspeech.signals import Array, Audio, PitchTrack, frame_times
 
@@ -48,9 +49,7 @@ def _through_skin(force: Array, rate: int) -> Array:
 
 
 def _level(vibration: Array, rate: int, times: Array) -> Array:
-    window = np.hanning(round(0.04 * rate) | 1)
-    mean_square = np.convolve(vibration**2, window / window.sum())[len(window) // 2 :]
-    return np.sqrt(np.interp(times * rate, np.arange(len(mean_square)), mean_square))
+    return windowed_rms(vibration, rate, times, seconds=0.0145, passes=3)  # like a Hann window of 40 ms
 
 
 def _voice(pitch: PitchTrack, length: int, rate: int, rng: np.random.Generator) -> Array:

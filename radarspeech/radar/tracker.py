@@ -6,11 +6,11 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from radarspeech.errors import RadarSpeechError
-from radarspeech.radar.decimation import HOP, Decimator
+from radarspeech.radar.decimation import FRAME_STEP, Decimator
 from radarspeech.signals import FRAME_RATE, Array, PitchTrack
 from radarspeech.signals.waveforms import check_rate
 
-Method = Literal["default", "paper"]
+PitchMethod = Literal["default", "paper"]
 
 LOWEST_F0 = 50
 HIGHEST_F0 = 800
@@ -41,7 +41,7 @@ class PitchTracker:
         self,
         rate: float,
         *,
-        method: Method = "default",
+        method: PitchMethod = "default",
         fmin: float = 60,
         fmax: float = 450,
         look_ahead: float = 2.0,
@@ -65,7 +65,7 @@ class PitchTracker:
 
     @classmethod
     def live(
-        cls, rate: float, *, method: Method = "default", fmin: float = 60, fmax: float = 450
+        cls, rate: float, *, method: PitchMethod = "default", fmin: float = 60, fmax: float = 450
     ) -> "PitchTracker":
         """A tracker whose frames are at most 0.13 s late."""
         return cls(rate, method=method, fmin=fmin, fmax=fmax, look_ahead=0.08, step=0.04)
@@ -88,7 +88,7 @@ class PitchTracker:
         self._samples_fed += len(block)
         tracks = []
         while (
-            self._first + sum(map(len, self._baseband)) // HOP
+            self._first + sum(map(len, self._baseband)) // FRAME_STEP
             >= self._finished + self._step + self._look_ahead
         ):
             tracks.append(self._finish(self._finished + self._step))
@@ -105,7 +105,7 @@ class PitchTracker:
     def _finish(self, end: int) -> PitchTrack:
         """Analyse the frames up to `end` in their context, and forget what no later frame needs."""
         baseband = np.concatenate(self._baseband)
-        context = baseband[: (end + self._look_ahead - self._first) * HOP]
+        context = baseband[: (end + self._look_ahead - self._first) * FRAME_STEP]
         # At a peak of 1, single precision holds the squares of powers whatever the capture's units.
         scale = float(np.abs(context).max()) or 1.0
         rows = np.arange(self._finished, end) - self._first
@@ -115,15 +115,15 @@ class PitchTracker:
         f0, level, confidence = frames.take(rows, axis=1, mode="clip")
         track = PitchTrack(np.arange(self._finished, end) / FRAME_RATE, f0, level * scale, confidence)
         first = max(0, end - _HISTORY)
-        self._baseband = [baseband[(first - self._first) * HOP :]]
+        self._baseband = [baseband[(first - self._first) * FRAME_STEP :]]
         self._first, self._finished = first, end
         return track
 
 
 def check_settings(*, method: str, fmin: float, fmax: float) -> None:
     """Raise unless the tracker can work with these settings."""
-    if method not in get_args(Method):
-        raise RadarSpeechError(f"method is {method!r}; choose from {', '.join(get_args(Method))}.")
+    if method not in get_args(PitchMethod):
+        raise RadarSpeechError(f"method is {method!r}; choose from {', '.join(get_args(PitchMethod))}.")
     if not LOWEST_F0 <= fmin < fmax <= HIGHEST_F0:
         raise RadarSpeechError(
             f"fmin is {fmin:g} Hz and fmax is {fmax:g} Hz; give a rising range within {LOWEST_F0} to "

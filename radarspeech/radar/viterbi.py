@@ -1,8 +1,8 @@
 """The likeliest path through the candidates for F0, with a state for no voice."""
 
 import numpy as np
-from numba import njit
 
+from radarspeech.dsp.compiling import compiled
 from radarspeech.radar.salience import STEPS_PER_OCTAVE, Salience
 from radarspeech.signals import Array
 
@@ -18,7 +18,7 @@ def best_path(salience: Salience) -> tuple[Array, Array]:
     return np.where(voiced, salience.candidates[states], np.nan), support
 
 
-@njit(cache=True, fastmath=True, nogil=True)
+@compiled(fastmath=True)
 def _decode(scores: Array, step_cost: np.float32, switch_cost: np.float32) -> Array:
     """The candidate of each frame, or -1. Totals are kept relative to that of the unvoiced state."""
     count, size = scores.shape

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 from scipy.fft import dct, idct
 
+from radarspeech.dsp.compiling import compiled
 from radarspeech.errors import RadarSpeechError
 from radarspeech.signals import Array, Audio
 
@@ -142,7 +142,7 @@ def _start_centres(start: str | ArrayLike, n_modes: int, rate: float) -> Array:
     )
 
 
-@njit(cache=True, fastmath=True, nogil=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _iterate(
     spectrum: Array, centres: Array, alpha: float, tau: float, dc: bool, tolerance: float, max_iterations: int
 ) -> tuple[Array, int]:

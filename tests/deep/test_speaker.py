@@ -12,7 +12,7 @@ import torch
 
 import radarspeech as rs
 from radarspeech.deep.speaker.loss import spectral_correlation
-from radarspeech.tract.envelope import spectral_envelope
+from radarspeech.vocoder.envelope import spectral_envelope
 
 
 @pytest.fixture(scope="module")

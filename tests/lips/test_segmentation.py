@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.signal import correlate
 
-from radarspeech.lips.filters import FilterStack, Layer
+from radarspeech.lips.network import FilterStack, Layer
 from radarspeech.lips.segmentation import MASK, fit_ovals, shows_mouth
 
 

@@ -4,13 +4,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import soundfile
+from radarspeech.tract import experts
 from sklearn.svm import SVR
 
 import radarspeech as rs
 from radarspeech.io.video import write_video
 from radarspeech.pipeline import measuring
 from radarspeech.pipeline.synthetic import babble, write_synthetic_take
-from radarspeech.tract import experts
 
 
 @pytest.fixture(scope="module")

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import radarspeech as rs
-from radarspeech.radar.decimation import RATE, decimate
+from radarspeech.radar.decimation import BASEBAND_RATE, decimate
 from radarspeech.radar.filters import smooth, voice_band
 from radarspeech.radar.hum import find_hum
 from tests.radar.voices import held, simulated
@@ -15,8 +15,8 @@ def tone(hertz, rate, seconds=1):
 @pytest.mark.parametrize("rate", [1000, 2000, 8000, 22050, 44100, 12345.6])
 def test_decimation_keeps_a_tone_and_its_time(rate):
     baseband = decimate(rs.Capture(tone(210, rate), rate))
-    assert abs(len(baseband) - RATE) <= 1
-    np.testing.assert_allclose(baseband[40:1960], tone(210, RATE)[40:1960], atol=2e-3)
+    assert abs(len(baseband) - BASEBAND_RATE) <= 1
+    np.testing.assert_allclose(baseband[40:1960], tone(210, BASEBAND_RATE)[40:1960], atol=2e-3)
 
 
 @pytest.mark.parametrize("hertz", [1300, 2100, 15000])
@@ -25,7 +25,7 @@ def test_decimation_does_not_alias(hertz):
 
 
 def test_body_motion_is_removed_right_up_to_the_ends():
-    times = np.arange(4000) / RATE
+    times = np.arange(4000) / BASEBAND_RATE
     motion, voice = np.exp(2j * np.sin(9 * times + 1)), 0.003 * np.sin(800 * times)
     assert np.abs(voice_band(motion + voice) - voice).max() < 0.0005
 
@@ -49,7 +49,7 @@ def test_the_vibration_does_not_fade_as_the_body_moves():
 
 def test_the_waveform_is_that_of_the_skin():
     simulation = simulated(held(143), "bench")
-    truth = simulation.vibration.resampled(RATE).samples
+    truth = simulation.vibration.resampled(BASEBAND_RATE).samples
     assert abs(np.corrcoef(rs.demodulate(simulation.capture).samples, truth)[0, 1]) > 0.995
 
 

@@ -13,8 +13,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from torch import Tensor
 from torch.nn import functional
 
+from radarspeech.deep.commands.augmentation import varied
 from radarspeech.deep.commands.features import Command, FeatureMaker, Features, Spectrum
-from radarspeech.deep.commands.lessons import varied
 from radarspeech.deep.commands.network import Fusion, FusionNetwork, Layout
 from radarspeech.deep.files import TensorFormat
 from radarspeech.deep.hardware import seeded
@@ -22,9 +22,9 @@ from radarspeech.deep.scaling import Scaler
 from radarspeech.deep.training import Schedule, fit_network
 from radarspeech.deep.weights import Weights, arrays_of, with_weights
 from radarspeech.errors import RadarSpeechError
-from radarspeech.pipeline.batch import Progress
+from radarspeech.progress import Progress
+from radarspeech.regression.projection import Projection
 from radarspeech.signals import Array
-from radarspeech.tract.vectors import Projection
 
 NONE_OF_THESE = "none of these"
 """The answer for what is no command. Training examples may have it as their label."""

@@ -12,8 +12,8 @@ from radarspeech.deep.scaling import Scaler, standardised
 from radarspeech.deep.series import Series
 from radarspeech.deep.spectra import MelScale, mfcc
 from radarspeech.errors import RadarSpeechError
+from radarspeech.regression.projection import Projection, principal_axes
 from radarspeech.signals import Array, Audio, interpolate
-from radarspeech.tract.vectors import Projection, principal_axes
 
 Spectrum = Literal["mel", "mfcc"]
 

@@ -9,6 +9,8 @@ import numpy as np
 from radarspeech.deep.commands.features import Command
 from radarspeech.deep.commands.segments import Segment, covered
 from radarspeech.deep.series import Series, lip_motion
+from radarspeech.dsp.context import stack_context
+from radarspeech.dsp.level import windowed_rms
 from radarspeech.errors import RadarSpeechError, warn
 from radarspeech.io.audio import read_audio
 from radarspeech.io.capture import read_capture
@@ -16,9 +18,9 @@ from radarspeech.io.takes import Take
 from radarspeech.lips.tracker import track_lips
 from radarspeech.pipeline.alignment import Alignment, align_cues
 from radarspeech.radar.demodulation import demodulate
+from radarspeech.regression.projection import Projection, principal_axes
 from radarspeech.signals import FRAME_RATE, Array, Audio, frame_times
-from radarspeech.tract.synchrony import timing_cues
-from radarspeech.tract.vectors import Projection, principal_axes, with_context
+from radarspeech.speaker.synchrony import timing_cues
 
 MARGIN = 0.15  # seconds kept on each side of a command, since the lips move before and after the voice
 OVERRUN = 0.5  # seconds by which a segment may pass the end of its video
@@ -127,10 +129,7 @@ def fit_timing(recordings: dict[str, Recording], *, segments: Sequence[Segment])
 
 def voice_levels(voice: Audio) -> Array:
     """Return the RMS of a signal around each 10 ms."""
-    power = np.r_[0, np.cumsum(voice.samples.astype(float) ** 2)]
-    middles, reach = frame_times(voice.duration) * voice.rate, voice.rate / FRAME_RATE
-    before, after = (np.interp(middles + side, np.arange(len(power)), power) for side in (-reach, reach))
-    return np.sqrt(np.maximum(after - before, 0) / (2 * reach))
+    return windowed_rms(voice.samples, voice.rate, frame_times(voice.duration), seconds=2 / FRAME_RATE)
 
 
 def _cues(voice: Audio) -> Array:
@@ -142,7 +141,7 @@ def _cues(voice: Audio) -> Array:
 def _context(recording: Recording, axes: Projection) -> Array:
     assert recording.lips
     look = Series(recording.lips.times, axes(recording.lips.values)).at(frame_times(recording.duration))
-    context = with_context(look, slice(0, len(look)), lags=(4, 8, 13, 20), fade=40)
+    context = stack_context(look, slice(0, len(look)), lags=(4, 8, 13, 20), fade=40)
     return np.c_[context, np.ones(len(look))]
 
 

@@ -19,10 +19,10 @@ from radarspeech.deep.commands.recordings import (
 )
 from radarspeech.deep.commands.segments import Segment, covered
 from radarspeech.deep.files import TensorFormat
-from radarspeech.deep.training import part_of
 from radarspeech.errors import RadarSpeechError, warn
 from radarspeech.io.takes import Take
-from radarspeech.pipeline.batch import Progress, run_reporting
+from radarspeech.pipeline.batch import run_reporting
+from radarspeech.progress import Progress, part_of
 from radarspeech.signals import frame_times
 
 DOUBTFUL = 0.05  # confidence of an offset

@@ -14,10 +14,10 @@ from radarspeech.deep.multimodal.streams import GRID_RATE, Normalization, Stream
 from radarspeech.deep.multimodal.system import MEL, MultimodalModel
 from radarspeech.deep.multimodal.trials import Trial
 from radarspeech.deep.scaling import Scaler
-from radarspeech.deep.training import Schedule, fit_network, part_of
+from radarspeech.deep.training import Schedule, fit_network
 from radarspeech.deep.weights import arrays_of
 from radarspeech.errors import RadarSpeechError, warn
-from radarspeech.pipeline.batch import Progress
+from radarspeech.progress import Progress, part_of
 from radarspeech.signals import Array, Audio
 
 SCHEDULE = Schedule(epochs=40, learning_rate=3e-3)

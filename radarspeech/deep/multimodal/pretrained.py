@@ -9,7 +9,7 @@ from transformers import logging
 
 from radarspeech.errors import RadarSpeechError
 
-RATE = 16_000
+PRETRAINED_RATE = 16_000
 
 
 @contextmanager

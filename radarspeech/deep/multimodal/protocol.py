@@ -15,9 +15,9 @@ from radarspeech.deep.multimodal.rvtall import PAPER_STREAMS
 from radarspeech.deep.multimodal.trials import Trial
 from radarspeech.deep.multimodal.wav2vec import WAV2VEC, Embedder
 from radarspeech.deep.multimodal.whisper import TUNING, WHISPER, Transcriber, word_accuracy
-from radarspeech.deep.training import Schedule, part_of
+from radarspeech.deep.training import Schedule
 from radarspeech.errors import RadarSpeechError
-from radarspeech.pipeline.batch import Progress
+from radarspeech.progress import Progress, part_of
 from radarspeech.signals import Array, Audio
 
 MICROPHONE, NOISE = "microphone", "microphone at -8 dB"

@@ -16,7 +16,7 @@ from radarspeech.deep.series import Series
 from radarspeech.errors import RadarSpeechError, warn
 from radarspeech.io.audio import read_audio
 from radarspeech.io.tables import read_table
-from radarspeech.pipeline.batch import Progress
+from radarspeech.progress import Progress
 from radarspeech.signals import Array, Audio
 
 PAPER_STREAMS = ("laser", "landmarks", "uwb1", "uwb2")

@@ -8,7 +8,7 @@ import torch
 from transformers import Wav2Vec2FeatureExtractor, Wav2Vec2Model
 
 from radarspeech.deep.hardware import best_device
-from radarspeech.deep.multimodal.pretrained import RATE, load_pretrained
+from radarspeech.deep.multimodal.pretrained import PRETRAINED_RATE, load_pretrained
 from radarspeech.signals import Array, Audio
 
 WAV2VEC = "facebook/wav2vec2-base-960h"
@@ -25,9 +25,9 @@ class Embedder:
 
     def embed(self, speech: Audio) -> Array:
         """Return the mean over time of the last layer, at unit length."""
-        samples, device = speech.resampled(RATE).samples, best_device()
+        samples, device = speech.resampled(PRETRAINED_RATE).samples, best_device()
         padded = np.pad(samples, (0, max(SHORTEST - len(samples), 0)))
-        inputs = self.extractor(padded, sampling_rate=RATE, return_tensors="pt").input_values
+        inputs = self.extractor(padded, sampling_rate=PRETRAINED_RATE, return_tensors="pt").input_values
         with torch.no_grad():
             return _unit(
                 self.model.to(device)(inputs.to(device)).last_hidden_state[0].mean(dim=0).cpu().numpy()

@@ -12,10 +12,10 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import WhisperForConditionalGeneration, WhisperProcessor
 
 from radarspeech.deep.hardware import best_device
-from radarspeech.deep.multimodal.pretrained import RATE, load_pretrained, quietly
+from radarspeech.deep.multimodal.pretrained import PRETRAINED_RATE, load_pretrained, quietly
 from radarspeech.deep.training import Schedule, fit_network
 from radarspeech.errors import RadarSpeechError
-from radarspeech.pipeline.batch import Progress
+from radarspeech.progress import Progress
 from radarspeech.signals import Array, Audio
 
 WHISPER = "openai/whisper-tiny"
@@ -79,9 +79,9 @@ class Transcriber:
         return tuned
 
     def _features(self, sounds: Sequence[Audio]) -> Tensor:
-        samples = [sound.resampled(RATE).normalized().samples for sound in sounds]
+        samples = [sound.resampled(PRETRAINED_RATE).normalized().samples for sound in sounds]
         return self.processor.feature_extractor(
-            samples, sampling_rate=RATE, return_tensors="pt"
+            samples, sampling_rate=PRETRAINED_RATE, return_tensors="pt"
         ).input_features
 
 

@@ -16,13 +16,13 @@ from radarspeech.deep.speaker.network import FRAMES_PER_STEP, EnvelopeNetwork, S
 from radarspeech.deep.speaker.tract import SPREAD, DeepTract
 from radarspeech.deep.training import Schedule, fit_network
 from radarspeech.deep.weights import arrays_of
-from radarspeech.pipeline.batch import Progress
+from radarspeech.progress import Progress
+from radarspeech.regression.clustering import cluster, squared_distances
 from radarspeech.signals import Array, interpolate
-from radarspeech.tract.cues import sound_context
-from radarspeech.tract.look import MouthBasis
-from radarspeech.tract.speaking import Contrast, envelope_figures
-from radarspeech.tract.utterances import Utterance
-from radarspeech.tract.vectors import cluster, squared_distances
+from radarspeech.speaker.appearance import MouthBasis
+from radarspeech.speaker.features import sound_context
+from radarspeech.speaker.postfilter import Contrast, envelope_figures
+from radarspeech.speaker.utterances import Utterance
 
 EPOCHS = 60
 WINDOW = 192  # frames in each training item; one length for all keeps the CPU's kernels cached

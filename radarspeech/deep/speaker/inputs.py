@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from radarspeech.signals import FRAME_RATE, Array, LipTrack, PitchTrack, interpolate
-from radarspeech.tract.cues import radar_cues
+from radarspeech.speaker.features import radar_cues
 
 RADAR_CUES = 6
 FRAMES_PER_PICTURE = 4

@@ -5,7 +5,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from radarspeech.tract.envelope import ENVELOPE_HZ
+from radarspeech.vocoder.envelope import ENVELOPE_HZ
 
 SEGMENT, SEGMENT_HOP = 38, 7  # frames; ESTOI compares stretches of 384 ms
 LOUDEST = 12  # nepers above the voice's RMS, which no sound reaches; keeps a wild early guess finite

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from radarspeech.deep.speaker.inputs import FRAMES_PER_PICTURE, PICTURE, RADAR_CUES
-from radarspeech.tract.envelope import ENVELOPE_HZ
+from radarspeech.vocoder.envelope import ENVELOPE_HZ
 
 BANDS = len(ENVELOPE_HZ)
 FRAMES_PER_STEP = 2  # the LSTM runs at 50 Hz, and gives two frames a step

@@ -11,10 +11,10 @@ from radarspeech.deep.speaker.inputs import Inputs, utterance_inputs
 from radarspeech.deep.speaker.network import EnvelopeNetwork, Shape
 from radarspeech.deep.weights import Weights, with_weights
 from radarspeech.signals import Array, FormantTrack, LipTrack, PitchTrack
-from radarspeech.tract.look import MouthBasis
-from radarspeech.tract.speaker import MODEL_FILE
-from radarspeech.tract.speaking import Contrast, speak_envelopes
-from radarspeech.tract.utterances import split_utterances
+from radarspeech.speaker.appearance import MouthBasis
+from radarspeech.speaker.model import MODEL_FILE
+from radarspeech.speaker.postfilter import Contrast, speak_envelopes
+from radarspeech.speaker.utterances import split_utterances
 
 SPREAD = 3.0  # nepers of envelope for each unit of the network's output
 

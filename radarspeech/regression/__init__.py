@@ -1,0 +1,1 @@
+"""LSSVMs, their mixture, and projections. Nothing here knows of speech."""

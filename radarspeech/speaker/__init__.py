@@ -1,0 +1,1 @@
+"""The speaker model: from the tracks of lips and radar to the synthesizer's controls."""

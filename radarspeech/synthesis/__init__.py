@@ -1,1 +1,0 @@
-"""The cascade-parallel formant synthesizer."""

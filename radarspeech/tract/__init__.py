@@ -1,1 +1,0 @@
-"""The vocal tract: measuring it from sound, and predicting it from lips and radar."""

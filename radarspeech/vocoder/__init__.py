@@ -1,0 +1,1 @@
+"""The cascade-parallel formant synthesizer, and the analysis that is its inverse."""
