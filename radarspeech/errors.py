@@ -1,6 +1,7 @@
 """The one error and the one warning that the package gives on purpose."""
 
 import warnings
+from os import PathLike
 from pathlib import Path
 
 
@@ -17,8 +18,16 @@ def warn(message: str) -> None:
     warnings.warn(message, RadarSpeechWarning, stacklevel=3)
 
 
+def require_type(name: str, value: object, *kinds: type) -> None:
+    """Raise unless the argument called `name` is of one of the `kinds`."""
+    if not isinstance(value, kinds):
+        wanted = " or ".join(kind.__name__ for kind in kinds)
+        raise RadarSpeechError(f"{name} is of type {type(value).__name__}; give {wanted}.")
+
+
 def require_file(path: str | Path) -> Path:
     """Return the path of an existing file; anything else, a URL included, is an error."""
+    require_type("A file's name", path, str, PathLike)
     path = Path(path)
     if path.is_dir():
         raise RadarSpeechError(f"{path} is a folder; name a file in it.")
