@@ -16,8 +16,8 @@ FORMANT_WINDOW = 0.025
 def praat_pitch(
     audio: Audio,
     *,
-    fmin: float = 60,
-    fmax: float = 450,
+    fmin: float | None = None,
+    fmax: float | None = None,
     method: Literal["ac", "cc"] = "ac",
     voicing_threshold: float = 0.45,
     silence_threshold: float = 0.03,
@@ -43,6 +43,7 @@ def praat_pitch(
     PitchTrack
         Read at 0, 0.01, 0.02 ... s. The confidence is Praat's strength.
     """
+    fmin, fmax = 60 if fmin is None else fmin, 450 if fmax is None else fmax
     if not 0 < fmin < fmax:
         raise RadarSpeechError(f"fmin={fmin:g} and fmax={fmax:g} are no range; try 60 and 450.")
     if method not in ("ac", "cc"):

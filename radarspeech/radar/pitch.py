@@ -17,8 +17,8 @@ def track_pitch(
     capture: Capture | str | Path,
     *,
     method: PitchMethod = "default",
-    fmin: float = 60,
-    fmax: float = 450,
+    fmin: float | None = None,
+    fmax: float | None = None,
     rate: float | None = None,
     channels: Channels = None,
 ) -> PitchTrack:

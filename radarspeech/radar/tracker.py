@@ -8,12 +8,10 @@ from threadpoolctl import ThreadpoolController
 from radarspeech.errors import RadarSpeechError
 from radarspeech.radar.decimation import FRAME_STEP, Decimator
 from radarspeech.signals import FRAME_RATE, Array, PitchTrack
+from radarspeech.signals.pitch import HIGHEST_F0, LOWEST_F0
 from radarspeech.signals.waveforms import check_rate
 
 PitchMethod = Literal["default", "paper"]
-
-LOWEST_F0 = 50
-HIGHEST_F0 = 800
 
 _HISTORY = 4 * FRAME_RATE  # frames kept from the past, to know the hum and the noise by
 _THREAD_POOLS = ThreadpoolController()
@@ -42,13 +40,13 @@ class PitchTracker:
         rate: float,
         *,
         method: PitchMethod = "default",
-        fmin: float = 60,
-        fmax: float = 450,
+        fmin: float | None = None,
+        fmax: float | None = None,
         look_ahead: float = 2.0,
         step: float = 40.0,
     ) -> None:
         check_rate(rate, name="The capture")
-        check_settings(method=method, fmin=fmin, fmax=fmax)
+        fmin, fmax = check_settings(method=method, fmin=fmin, fmax=fmax)
         if not (0.03 <= look_ahead <= 600 and 0.01 <= step <= 600):
             raise RadarSpeechError(
                 f"look_ahead is {look_ahead} s and step is {step} s; give 0.03 to 600 s and 0.01 to 600 s."
@@ -65,7 +63,12 @@ class PitchTracker:
 
     @classmethod
     def live(
-        cls, rate: float, *, method: PitchMethod = "default", fmin: float = 60, fmax: float = 450
+        cls,
+        rate: float,
+        *,
+        method: PitchMethod = "default",
+        fmin: float | None = None,
+        fmax: float | None = None,
     ) -> "PitchTracker":
         """A tracker whose frames are at most 0.13 s late."""
         return cls(rate, method=method, fmin=fmin, fmax=fmax, look_ahead=0.08, step=0.04)
@@ -120,8 +123,9 @@ class PitchTracker:
         return track
 
 
-def check_settings(*, method: str, fmin: float, fmax: float) -> None:
-    """Raise unless the tracker can work with these settings."""
+def check_settings(*, method: str, fmin: float | None, fmax: float | None) -> tuple[float, float]:
+    """Return the range of F0 in hertz, or raise if the tracker cannot work with these settings."""
+    fmin, fmax = LOWEST_F0 if fmin is None else fmin, HIGHEST_F0 if fmax is None else fmax
     if method not in get_args(PitchMethod):
         raise RadarSpeechError(f"method is {method!r}; choose from {', '.join(get_args(PitchMethod))}.")
     if not LOWEST_F0 <= fmin < fmax <= HIGHEST_F0:
@@ -129,3 +133,4 @@ def check_settings(*, method: str, fmin: float, fmax: float) -> None:
             f"fmin is {fmin:g} Hz and fmax is {fmax:g} Hz; give a rising range within {LOWEST_F0} to "
             f"{HIGHEST_F0} Hz, such as 60 and 450."
         )
+    return fmin, fmax

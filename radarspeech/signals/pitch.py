@@ -9,6 +9,10 @@ from numpy.typing import ArrayLike
 from radarspeech.errors import RadarSpeechError
 from radarspeech.signals.fields import Array, checked_times, freeze, per_frame
 
+LOWEST_F0 = 50
+HIGHEST_F0 = 800
+"""Hertz, from a creak to a child's shout: the range that is searched where `fmin` and `fmax` are None."""
+
 
 @dataclass(frozen=True, eq=False, init=False)
 class PitchTrack:
