@@ -1,6 +1,7 @@
 """The one error and the one warning that the package gives on purpose."""
 
 import warnings
+from numbers import Real
 from os import PathLike
 from pathlib import Path
 
@@ -23,6 +24,13 @@ def require_type(name: str, value: object, *kinds: type) -> None:
     if not isinstance(value, kinds):
         wanted = " or ".join(kind.__name__ for kind in kinds)
         raise RadarSpeechError(f"{name} is of type {type(value).__name__}; give {wanted}.")
+
+
+def require_numbers(**arguments: object) -> None:
+    """Raise unless each argument is one real number. A NumPy scalar is one."""
+    for name, value in arguments.items():
+        if not isinstance(value, Real):
+            raise RadarSpeechError(f"{name} is of type {type(value).__name__}; give a number.")
 
 
 def require_file(path: str | Path) -> Path:

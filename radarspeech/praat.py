@@ -1,16 +1,22 @@
 """Reference F0 and formants from Praat. This is the only module that imports parselmouth, which is GPLv3."""
 
+from numbers import Integral
 from typing import Literal
 
 import numpy as np
 import parselmouth
 
 from radarspeech.dsp.level import windowed_rms
-from radarspeech.errors import RadarSpeechError
+from radarspeech.errors import RadarSpeechError, require_numbers
 from radarspeech.signals import FRAME_RATE, Array, Audio, FormantTrack, PitchTrack, frame_times
+from radarspeech.signals.pitch import HIGHEST_F0, LOWEST_F0
 
 LEVEL_WINDOW = 0.025
 FORMANT_WINDOW = 0.025
+
+_USUAL_RANGE = (60.0, 450.0)  # hertz; a wider one makes Praat find more voices in hiss and rumble
+_WIDEST_RANGE = (0.9 * LOWEST_F0, 1.1 * HIGHEST_F0)
+_PERIODS = 3  # of the lowest F0, in Praat's window
 
 
 def praat_pitch(
@@ -31,35 +37,45 @@ def praat_pitch(
     ----------
     audio : Audio
         A microphone recording, or demodulated radar.
-    fmin, fmax : float
-        Praat's pitch floor and ceiling, in hertz.
+    fmin, fmax : float, optional
+        Praat's pitch floor and ceiling, in hertz. By default 60 and 450, widened as far as a quick first
+        pass shows the voice to need, so that any from 50 to 800 Hz is followed.
     method : {"ac", "cc"}
         Autocorrelation or cross-correlation.
     voicing_threshold, silence_threshold, octave_cost, octave_jump_cost, voiced_unvoiced_cost : float
-        As in Praat, with its defaults.
+        The settings of the same names in Praat's "To Pitch", with its defaults. They have no unit.
 
     Returns
     -------
     PitchTrack
         Read at 0, 0.01, 0.02 ... s. The confidence is Praat's strength.
+
+    Examples
+    --------
+    >>> shout = rs.Audio(np.sin(2 * np.pi * 740 * np.arange(8000) / 16000), 16000)
+    >>> round(np.nanmedian(rs.praat_pitch(shout).f0))
+    740
     """
-    fmin, fmax = 60 if fmin is None else fmin, 450 if fmax is None else fmax
+    _require_audio(audio)
+    settings = {
+        "voicing_threshold": voicing_threshold,
+        "silence_threshold": silence_threshold,
+        "octave_cost": octave_cost,
+        "octave_jump_cost": octave_jump_cost,
+        "voiced_unvoiced_cost": voiced_unvoiced_cost,
+    }
+    require_numbers(**settings)
+    if fmin is None or fmax is None:
+        lowest, highest = _range_of(audio)
+        fmin, fmax = lowest if fmin is None else fmin, highest if fmax is None else fmax
+    require_numbers(fmin=fmin, fmax=fmax)
     if not 0 < fmin < fmax:
         raise RadarSpeechError(f"fmin={fmin:g} and fmax={fmax:g} are no range; try 60 and 450.")
     if method not in ("ac", "cc"):
         raise RadarSpeechError(f"Praat has no pitch method {method!r}; use 'ac' or 'cc'.")
-    sound = _sound(audio, shortest=3 / fmin + 1 / FRAME_RATE)
+    sound = _sound(audio, shortest=_PERIODS / fmin + 1 / FRAME_RATE)
     analyse = sound.to_pitch_ac if method == "ac" else sound.to_pitch_cc
-    pitch = analyse(
-        time_step=1 / FRAME_RATE,
-        pitch_floor=fmin,
-        pitch_ceiling=fmax,
-        voicing_threshold=voicing_threshold,
-        silence_threshold=silence_threshold,
-        octave_cost=octave_cost,
-        octave_jump_cost=octave_jump_cost,
-        voiced_unvoiced_cost=voiced_unvoiced_cost,
-    )
+    pitch = analyse(time_step=1 / FRAME_RATE, pitch_floor=fmin, pitch_ceiling=fmax, **settings)
     chosen = pitch.selected_array
     f0 = np.where(chosen["frequency"] > 0, chosen["frequency"], np.nan)
     track = PitchTrack(pitch.xs(), f0, confidence=chosen["strength"]).at(frame_times(audio.duration))
@@ -72,6 +88,7 @@ def praat_formants(audio: Audio, *, n_formants: int = 4, ceiling: float = 5000) 
     Parameters
     ----------
     audio : Audio
+        Speech from a microphone.
     n_formants : int
         How many to keep, of the five that are looked for.
     ceiling : float
@@ -81,8 +98,16 @@ def praat_formants(audio: Audio, *, n_formants: int = 4, ceiling: float = 5000) 
     -------
     FormantTrack
         At 0, 0.01, 0.02 ... s. Where Praat finds too few formants, the gap is bridged by a line.
+
+    Examples
+    --------
+    >>> speech = rs.read_audio("data_samples/train/take01.mic.wav")
+    >>> rs.praat_formants(speech, n_formants=3).at([0.5, 1.0]).frequencies.shape
+    (2, 3)
     """
-    if not 1 <= n_formants <= 5 or ceiling <= 0:
+    _require_audio(audio)
+    require_numbers(n_formants=n_formants, ceiling=ceiling)
+    if not (isinstance(n_formants, Integral) and 1 <= n_formants <= 5 and ceiling > 0):
         raise RadarSpeechError(f"Cannot measure {n_formants} formants below {ceiling:g} Hz; try 4 and 5000.")
     formants = _sound(audio, shortest=2 * FORMANT_WINDOW + 1 / FRAME_RATE).to_formant_burg(
         time_step=1 / FRAME_RATE, maximum_formant=min(ceiling, audio.rate / 2), window_length=FORMANT_WINDOW
@@ -100,9 +125,32 @@ def praat_formants(audio: Audio, *, n_formants: int = 4, ceiling: float = 5000) 
     return FormantTrack(times, frequencies, bandwidths, voice=_level(audio, times))
 
 
-def _sound(audio: Audio, *, shortest: float) -> parselmouth.Sound:
+def _range_of(audio: Audio) -> tuple[float, float]:
+    """A floor and a ceiling for this voice, from a coarse pass that costs a tenth of the real one."""
+    (lowest, highest), (floor, ceiling) = _WIDEST_RANGE, _USUAL_RANGE
+    if audio.duration < _PERIODS / lowest + 1 / FRAME_RATE:
+        return _USUAL_RANGE
+    coarse = _sound(audio.resampled(4000), shortest=0).to_pitch_ac(
+        time_step=0.05,
+        pitch_floor=lowest,
+        pitch_ceiling=highest,
+        max_number_of_candidates=4,
+        voicing_threshold=0.6,  # with the next, only loud and clear voicing has a say
+        silence_threshold=0.1,
+    )
+    f0 = coarse.selected_array["frequency"]
+    if not f0.any():
+        return _USUAL_RANGE
+    low, high = np.quantile(f0[f0 > 0], [0.15, 0.9])
+    return float(np.clip(0.85 * low, lowest, floor)), float(np.clip(1.3 * high, ceiling, highest))
+
+
+def _require_audio(audio: Audio) -> None:
     if not isinstance(audio, Audio):
         raise RadarSpeechError(f"Praat needs Audio, not {type(audio).__name__}; demodulate a capture first.")
+
+
+def _sound(audio: Audio, *, shortest: float) -> parselmouth.Sound:
     if audio.duration < shortest:
         raise RadarSpeechError(
             f"{audio.duration:.3f} s is too short for Praat; give {shortest:.2f} s or more."

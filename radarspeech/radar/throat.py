@@ -12,7 +12,6 @@ from radarspeech.signals import Array, Audio, PitchTrack, frame_times
 Kind = Literal["speech", "accelerometer", "displacement"]
 
 _SKIN_HZ = 130  # above its resonance the skin is a mass, so displacement falls by 12 dB an octave
-_HIGHEST_F0 = 600
 
 
 def throat_vibration(
@@ -29,7 +28,7 @@ def throat_vibration(
 
         sound = Audio(source.samples - source.samples.mean(), source.rate).resampled(rate).samples
         vibration = sound if kind == "displacement" else _through_skin(sound, rate)
-        pitch = praat_pitch(source if kind == "speech" else Audio(vibration, rate), fmax=_HIGHEST_F0)
+        pitch = praat_pitch(source if kind == "speech" else Audio(vibration, rate))
         if kind == "speech":
             vibration = _voice(
                 replace(pitch, level=_level(vibration, rate, pitch.times)), len(sound), rate, rng
