@@ -9,7 +9,8 @@ import typer
 from radarspeech.cli import terminal
 from radarspeech.cli.batch import OutputFolder
 from radarspeech.cli.deep_options import Epochs, Seed, resumable
-from radarspeech.io.output import refuse_overwriting, require_writable
+from radarspeech.cli.outputs import Overwrite
+from radarspeech.io.output import check_outputs
 
 app = typer.Typer(no_args_is_help=True)
 
@@ -43,10 +44,11 @@ def rvtall(
         str, typer.Option(help="A model's name, or its folder.")
     ] = "facebook/wav2vec2-base-960h",
     seed: Seed = 0,
+    overwrite: Overwrite = False,
 ) -> None:
     """Leave two subjects out at a time, train each set of streams, and judge the recovered speech."""
     from radarspeech.deep import Experiment, read_rvtall, run_protocol, write_report
-    from radarspeech.deep.multimodal.report import REPORT_FILES
+    from radarspeech.deep.multimodal.report import REPORT_FILES, report_outputs
     from radarspeech.deep.multimodal.rvtall import read_groups
     from radarspeech.deep.multimodal.whisper import TUNING
 
@@ -62,11 +64,10 @@ def rvtall(
         tuning=replace(TUNING, epochs=whisper_epochs) if whisper_epochs else None,
     )
     group_of = read_groups(groups) if groups else {}
-    refuse_overwriting([output / name for name in REPORT_FILES], filter(None, (sentences, groups)))
+    check_outputs(report_outputs(output), inputs=filter(None, (sentences, groups)), overwrite=overwrite)
     streams = list(dict.fromkeys(name for rung in experiment.ladder for name in rung))
     with terminal.progress_bar("Reading") as advance:
         trials = read_rvtall(folder, streams=streams, sentences=sentences, progress=advance)
-    require_writable(output / REPORT_FILES[0])
 
     finished, rows = [], []
     with resumable(output / "training") as run, terminal.progress_bar("Training and judging") as advance:
@@ -75,7 +76,7 @@ def rvtall(
         ):
             finished.append(fold)
             if run.writes:  # after each fold, since all of them take long
-                rows = write_report(output, finished, groups=group_of)
+                rows = write_report(output, finished, groups=group_of, overwrite=overwrite)
     if rows:
         terminal.table(HEADINGS, ([*map(str, row[:4]), *_figures(*row[4:6], row[-1])] for row in rows))
         terminal.say(f"Wrote {', '.join(REPORT_FILES)} in {output}")

@@ -8,8 +8,10 @@ import typer
 
 from radarspeech.cli import terminal
 from radarspeech.cli.capture_options import Channels, Rate
+from radarspeech.cli.outputs import Overwrite, those_given
 from radarspeech.errors import RadarSpeechError
-from radarspeech.io.output import refuse_overwriting
+from radarspeech.io import kinds
+from radarspeech.io.output import check_outputs
 
 _HEADER = ["time_s", "displacement_m"]
 
@@ -20,27 +22,29 @@ def diagnose(
         Path | None, typer.Option(help="Draw the I/Q plot and the spectrogram in this PNG, SVG or PDF file.")
     ] = None,
     displacement: Annotated[
-        Path | None, typer.Option(help="Write the motion in metres to this new CSV file; DC-coupled only.")
+        Path | None, typer.Option(help="Write the motion in metres to this CSV file; DC-coupled only.")
     ] = None,
     carrier: Annotated[
         float, typer.Option(help="The radar's frequency in hertz, for --displacement.")
     ] = 24e9,
     rate: Rate = None,
     channels: Channels = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Check a capture for noise, hum, clipping, bad wiring, gating, dropouts and I/Q imbalance."""
     from radarspeech.radar import diagnosis
 
-    refuse_overwriting([path for path in (plot, displacement) if path], [capture])
-    if displacement and (displacement.exists() or displacement.suffix.lower() != ".csv"):
-        raise RadarSpeechError(f"--displacement {displacement}: name a .csv file that does not exist yet.")
+    outputs = those_given((plot, kinds.FIGURE), (displacement, kinds.DISPLACEMENT))
+    check_outputs(outputs, inputs=[capture], overwrite=overwrite)
+    if displacement and displacement.suffix.lower() != ".csv":
+        raise RadarSpeechError(f"--displacement {displacement}: end the name with .csv.")
     result = diagnosis.diagnose(capture, rate=rate, channels=channels)
     terminal.say(str(result))
     if plot:
         from radarspeech.plots.figures import new_figure, save_figure
         from radarspeech.plots.radar import plot_diagnosis
 
-        save_figure(plot, plot_diagnosis(result, figure=new_figure(width=12)))
+        save_figure(plot, plot_diagnosis(result, figure=new_figure(width=12)), overwrite=overwrite)
     if displacement:
         from radarspeech.io.tables import write_table
         from radarspeech.radar.displacement import measure_displacement
@@ -49,4 +53,5 @@ def diagnose(
             motion = measure_displacement(result.capture, carrier_hz=carrier)
         except RadarSpeechError as error:
             raise RadarSpeechError(f"{capture}: {error}") from error
-        write_table(displacement, _HEADER, map(np.ndarray.tolist, np.c_[motion.times, motion.samples]))
+        rows = map(np.ndarray.tolist, np.c_[motion.times, motion.samples])
+        write_table(displacement, _HEADER, rows, kind=kinds.DISPLACEMENT, overwrite=overwrite)

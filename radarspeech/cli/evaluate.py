@@ -8,7 +8,7 @@ import typer
 from radarspeech.cli import terminal
 from radarspeech.cli.batch import Jobs
 from radarspeech.cli.capture_options import Channels, Rate
-from radarspeech.cli.extra_outputs import PlotFormat
+from radarspeech.cli.outputs import Overwrite, PlotFormat, outputs_in, those_given
 from radarspeech.cli.take_options import (
     Cache,
     Model,
@@ -20,7 +20,8 @@ from radarspeech.cli.take_options import (
     recordings,
 )
 from radarspeech.errors import RadarSpeechError
-from radarspeech.io.output import check_outputs, refuse_overwriting
+from radarspeech.io import kinds
+from radarspeech.io.output import check_outputs
 from radarspeech.pipeline.methods import Method
 
 if TYPE_CHECKING:
@@ -52,6 +53,7 @@ def evaluate(
     rate: Rate = None,
     channels: Channels = None,
     jobs: Jobs = -1,
+    overwrite: Overwrite = False,
 ) -> None:
     """Score a model on takes that have a microphone and that it was not trained on."""
     from radarspeech.evaluation import pages, scores
@@ -62,27 +64,37 @@ def evaluate(
         pages.check_page_name(page)
     if plot_format and not plots:
         raise RadarSpeechError("--plot-format goes with --plots FOLDER; give both.")
-    check_outputs(list(filter(None, [output, report, listening_test])), [model, *recordings(source, takes)])
+    outputs = those_given(
+        (output, kinds.SCORES_BY_TAKE), (report, kinds.REPORT), (listening_test, kinds.LISTENING_TEST)
+    )
+    if plots:
+        endings = {f".{name}.{plot_format or 'png'}": kinds.FIGURE for name in ("signals", "tracks")}
+        outputs += outputs_in(plots, [take.name for take in takes], endings)
+    check_outputs(outputs, inputs=[model, *recordings(source, takes)], overwrite=overwrite)
     with terminal.progress_bar("Scoring") as advance:
         evaluation = scores.evaluate(takes, load_model(model), cache=cache, jobs=jobs, progress=advance)
     terminal.say(str(evaluation))
     if output:
-        _write(
-            output, "take", [(score.take.name, evaluation.figures([score])) for score in evaluation.scores]
-        )
+        rows = [(score.take.name, evaluation.figures([score])) for score in evaluation.scores]
+        _write(output, "take", rows, kind=kinds.SCORES_BY_TAKE, overwrite=overwrite)
     if report:
         from radarspeech.evaluation.report import write_report
 
         with terminal.progress_bar("Drawing") as advance:
             write_report(
-                report, evaluation, title=f"Recovered speech: {model.name}", most=most, progress=advance
+                report,
+                evaluation,
+                title=f"Recovered speech: {model.name}",
+                most=most,
+                overwrite=overwrite,
+                progress=advance,
             )
     if listening_test:
         from radarspeech.evaluation.listening import write_listening_test
 
-        write_listening_test(listening_test, evaluation, scale=scale, most=most)
+        write_listening_test(listening_test, evaluation, scale=scale, most=most, overwrite=overwrite)
     if plots:
-        _save_figures(plots, evaluation, plot_format=plot_format or "png", most=most)
+        _save_figures(plots, evaluation, plot_format=plot_format or "png", most=most, overwrite=overwrite)
     if written := list(filter(None, [output, report, listening_test, plots])):
         terminal.say(f"Wrote {', '.join(map(str, written))}")
 
@@ -97,6 +109,7 @@ def paper_experiment(
     rate: Rate = None,
     channels: Channels = None,
     jobs: Jobs = -1,
+    overwrite: Overwrite = False,
 ) -> None:
     """Train on 60 % of each speaker's takes, and print the paper's Tables 3 and 4 for the rest."""
     import numpy as np
@@ -104,7 +117,9 @@ def paper_experiment(
     from radarspeech.evaluation import experiment
 
     takes = chosen_takes(source, region=region, rate=rate, channels=channels)
-    check_outputs([output] if output else [], recordings(source, takes))
+    check_outputs(
+        those_given((output, kinds.SCORES_BY_ITEM)), inputs=recordings(source, takes), overwrite=overwrite
+    )
     with terminal.progress_bar("Training and scoring") as advance:
         evaluation = experiment.paper_experiment(
             takes, method=method, cache=cache, jobs=jobs, rng=np.random.default_rng(seed), progress=advance
@@ -121,23 +136,26 @@ def paper_experiment(
     )
     terminal.say(str(evaluation))
     if output:
-        _write(output, "item", list(by_item.items()))
+        _write(output, "item", list(by_item.items()), kind=kinds.SCORES_BY_ITEM, overwrite=overwrite)
 
 
-def _save_figures(folder: Path, evaluation: "Evaluation", *, plot_format: str, most: int) -> None:
+def _save_figures(
+    folder: Path, evaluation: "Evaluation", *, plot_format: str, most: int, overwrite: bool
+) -> None:
     from radarspeech.evaluation.excerpts import spread_of
     from radarspeech.evaluation.report import take_figures
     from radarspeech.plots.figures import save_figure
 
-    chosen = spread_of(evaluation.scores, most=most)
-    refuse_overwriting([folder / score.take.name for score in chosen], [])
-    for score in chosen:
+    for score in spread_of(evaluation.scores, most=most):
         for name, figure in take_figures(score).items():
             figure.suptitle(score.take.name, parse_math=False)
-            save_figure(folder / f"{score.take.name}.{name}.{plot_format}", figure)
+            save_figure(folder / f"{score.take.name}.{name}.{plot_format}", figure, overwrite=overwrite)
 
 
-def _write(path: Path, key: str, rows: list[tuple[str, dict[str, float]]]) -> None:
+def _write(
+    path: Path, key: str, rows: list[tuple[str, dict[str, float]]], *, kind: kinds.Kind, overwrite: bool
+) -> None:
     from radarspeech.io.tables import write_table
 
-    write_table(path, [key, *rows[0][1]], ([name, *figures.values()] for name, figures in rows))
+    cells: list[list[str | float]] = [[name, *figures.values()] for name, figures in rows]
+    write_table(path, [key, *rows[0][1]], cells, kind=kind, overwrite=overwrite)

@@ -9,9 +9,10 @@ import typer
 
 from radarspeech.cli import terminal
 from radarspeech.cli.batch import Jobs, OutputFolder, process_each
-from radarspeech.cli.extra_outputs import PlotFormat, plot_endings
+from radarspeech.cli.outputs import Endings, Overwrite, PlotFormat, outputs_in, plot_endings
 from radarspeech.cli.take_options import Region
-from radarspeech.io.output import refuse_other_table, refuse_overwriting
+from radarspeech.io import kinds
+from radarspeech.io.output import check_outputs
 from radarspeech.pipeline.batch import remote_runner
 from radarspeech.progress import Progress
 
@@ -33,11 +34,16 @@ def lips(
         bool, typer.Option("--overlay", help="Also write NAME.overlay.mp4, with the lips' outline drawn in.")
     ] = False,
     jobs: Jobs = -1,
+    overwrite: Overwrite = False,
 ) -> None:
     """Measure the outer lips in each frame of videos, and write NAME.csv for each."""
-    endings = [_TRACK, *plot_endings(_PLOT, wanted=plot, plot_format=plot_format), *[_OVERLAY] * overlay]
-    refuse_overwriting([output / (video.stem + ending) for video in videos for ending in endings], videos)
-    measure = partial(_measure, folder=output, endings=endings, method=method, region=region)
+    endings = {_TRACK: kinds.LIP_TRACK} | plot_endings(_PLOT, wanted=plot, plot_format=plot_format)
+    endings |= {_OVERLAY: kinds.VIDEO} if overlay else {}
+    outputs = outputs_in(output, [video.stem for video in videos], endings)
+    check_outputs(outputs, inputs=videos, overwrite=overwrite)
+    measure = partial(
+        _measure, folder=output, endings=endings, method=method, region=region, overwrite=overwrite
+    )
     if len(videos) > 1 or remote_runner.get():
         process_each(measure, videos, label="Tracking lips", jobs=jobs)
         return
@@ -50,7 +56,8 @@ def _measure(
     video: Path,
     *,
     folder: Path,
-    endings: list[str],
+    endings: Endings,
+    overwrite: bool,
     method: str,
     region: tuple[int, int, int, int] | None,
     progress: Progress = lambda share: None,
@@ -60,23 +67,23 @@ def _measure(
     from radarspeech.lips.tracker import track_lips
 
     outputs = {ending: folder / (video.stem + ending) for ending in endings}
-    refuse_other_table(outputs[_TRACK], header="time_s,width_px", kind="lip track")
     overlay = _OVERLAY in outputs
     tracking = 0.4 if overlay else 1  # share of the work
     track = track_lips(
         video, method=method, region=region, crops=overlay, progress=lambda share: progress(tracking * share)
     )
-    write_track(outputs[_TRACK], track)
+    write_track(outputs[_TRACK], track, overwrite=overwrite)
     for ending in (ending for ending in endings if ending.startswith(_PLOT)):
         from radarspeech.plots.figures import save_figure
         from radarspeech.plots.lips import lips_figure
 
-        save_figure(outputs[ending], lips_figure(track, title=video.name))
+        save_figure(outputs[ending], lips_figure(track, title=video.name), overwrite=overwrite)
     if overlay:
         write_overlay(
             outputs[_OVERLAY],
             video=video,
             track=track,
+            overwrite=overwrite,
             progress=lambda share: progress(tracking + (1 - tracking) * share),
         )
     return (

@@ -9,8 +9,9 @@ import typer
 
 from radarspeech.cli import terminal
 from radarspeech.cli.evaluate import Scores
-from radarspeech.errors import RadarSpeechError
-from radarspeech.io.output import refuse_overwriting, refuse_recordings
+from radarspeech.cli.outputs import Overwrite, those_given
+from radarspeech.io import kinds
+from radarspeech.io.output import check_outputs
 
 
 def mos(
@@ -20,16 +21,14 @@ def mos(
     scale: Annotated[
         int | None, typer.Option(min=4, max=5, help="Points of the scale, for files that do not say.")
     ] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Turn listeners' ratings into mean opinion scores with 95 % intervals."""
     from radarspeech.evaluation.opinions import Opinion, mean_opinion_scores, read_ratings
     from radarspeech.io.tables import write_table
 
-    outputs = list(filter(None, [output, plot]))
-    refuse_overwriting(outputs, ratings)
-    refuse_recordings(outputs)
-    if output and _holds_ratings(output):
-        raise RadarSpeechError(f"{output} holds a listener's ratings; choose another output.")
+    outputs = those_given((output, kinds.OPINIONS), (plot, kinds.FIGURE))
+    check_outputs(outputs, inputs=ratings, overwrite=overwrite)
     opinions = mean_opinion_scores(read_ratings(ratings, scale=scale))
     terminal.table(
         ["condition", "score", "95 % interval", "listeners", "ratings"],
@@ -42,26 +41,20 @@ def mos(
         terminal.warning("With one listener, an interval says nothing of how others would rate.")
     if output:
         header = ["condition", *(field.name for field in fields(Opinion))]
-        write_table(output, header, ([name, *astuple(opinion)] for name, opinion in opinions.items()))
+        write_table(
+            output,
+            header,
+            ([name, *astuple(opinion)] for name, opinion in opinions.items()),
+            kind=kinds.OPINIONS,
+            overwrite=overwrite,
+        )
     if plot:
         from radarspeech.plots.figures import new_figure, save_figure
         from radarspeech.plots.scores import plot_opinions
 
         figure = new_figure(width=7, height=1 + 0.5 * len(opinions))
         plot_opinions(opinions, ax=figure.add_subplot())
-        save_figure(plot, figure)
-
-
-def _holds_ratings(path: Path) -> bool:
-    """In ``mos -o ratings-*.csv``, the shell makes the first listener's file the output."""
-    from radarspeech.evaluation.opinions import COLUMNS
-    from radarspeech.io.tables import read_table
-
-    try:
-        read_table(path, required=COLUMNS)
-    except RadarSpeechError:
-        return False
-    return True
+        save_figure(plot, figure, overwrite=overwrite)
 
 
 def _interval(low: float, high: float) -> str:

@@ -9,9 +9,10 @@ import typer
 
 from radarspeech.cli.batch import OutputFolder, process_each
 from radarspeech.cli.capture_options import Channels, Rate
-from radarspeech.cli.extra_outputs import PlotFormat
+from radarspeech.cli.outputs import Endings, Overwrite, PlotFormat, outputs_in
 from radarspeech.errors import RadarSpeechError, require_file, warn
-from radarspeech.io.output import refuse_other_table, refuse_overwriting
+from radarspeech.io import kinds
+from radarspeech.io.output import check_outputs
 from radarspeech.signals import Audio, PitchTrack
 
 _DOUBTFUL_ALIGNMENT = 0.1
@@ -60,6 +61,7 @@ def pitch(
         int | None,
         typer.Option("--jobs", "-j", help="Workers; by default every core, from 500 MB of captures."),
     ] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Track F0 in radar captures, and write NAME.csv for each."""
     from radarspeech.radar.tracker import check_settings
@@ -71,14 +73,18 @@ def pitch(
         )
     if offset is not None and not (reference and np.isfinite(offset)):
         raise RadarSpeechError("--offset is the seconds at which the --reference starts; give both.")
-    extras = {".PitchTier": pitch_tier, ".TextGrid": text_grid, _VIBRATION: vibration}
-    figures = [
-        stem for stem, wanted in {_PLOT: plot or (plot_format and not modes), _MODES: modes}.items() if wanted
+    files = [
+        (".csv", kinds.PITCH_TRACK, True),
+        (".PitchTier", kinds.PITCH_TIER, pitch_tier),
+        (".TextGrid", kinds.TEXT_GRID, text_grid),
+        (_VIBRATION, kinds.SOUND, vibration),
+        (_PLOT + (plot_format or "png"), kinds.FIGURE, plot or (plot_format and not modes)),
+        (_MODES + (plot_format or "png"), kinds.FIGURE, modes),
     ]
-    extras |= {stem + (plot_format or "png"): True for stem in figures}
     job = _Job(
         folder=output,
-        endings=(".csv", *(ending for ending, wanted in extras.items() if wanted)),
+        endings={ending: kind for ending, kind, wanted in files if wanted},
+        overwrite=overwrite,
         reading={"rate": rate, "channels": channels},
         tracking={"method": method, "fmin": fmin, "fmax": fmax},
         praat_settings={
@@ -95,8 +101,8 @@ def pitch(
         offset=offset,
         praat_on_radar=praat,
     )
-    outputs = [path for capture in captures for path in job.outputs(capture).values()]
-    refuse_overwriting(outputs, [*captures, *([reference] if reference else [])])
+    outputs = outputs_in(output, [capture.stem for capture in captures], job.endings)
+    check_outputs(outputs, inputs=filter(None, [*captures, reference]), overwrite=overwrite)
     if jobs is None:
         jobs = -1 if sum(path.stat().st_size for path in captures if path.is_file()) >= _WORTH_WORKERS else 1
     process_each(job.run, captures, label="Tracking F0", jobs=jobs)
@@ -107,7 +113,8 @@ class _Job:
     """What to do with each capture."""
 
     folder: Path
-    endings: tuple[str, ...]
+    endings: Endings
+    overwrite: bool
     reading: dict[str, Any]
     tracking: dict[str, Any]
     praat_settings: dict[str, Any]
@@ -126,13 +133,12 @@ class _Job:
         from radarspeech.radar.pitch import track_pitch
 
         outputs = self.outputs(path)
-        refuse_other_table(outputs[".csv"], header="time_s,f0_hz", kind="F0 track")
         track = track_pitch(path, **self.tracking, **self.reading)
-        write_track(outputs[".csv"], track)
+        write_track(outputs[".csv"], track, overwrite=self.overwrite)
         if ".PitchTier" in outputs:
-            write_pitch_tier(outputs[".PitchTier"], track)
+            write_pitch_tier(outputs[".PitchTier"], track, overwrite=self.overwrite)
         if ".TextGrid" in outputs:
-            write_text_grid(outputs[".TextGrid"], track)
+            write_text_grid(outputs[".TextGrid"], track, overwrite=self.overwrite)
         report = f"{path}: {_summary(track)} -> {', '.join(map(str, outputs.values()))}"
 
         praat_track = None
@@ -144,7 +150,7 @@ class _Job:
             if self.praat_on_radar:
                 praat_track = self._praat(vibration)
                 report += "\n" + _comparison("the demodulated radar", track, praat_track)
-            _write_views(outputs, vibration, track, praat_track)
+            _write_views(outputs, vibration, track, praat_track, overwrite=self.overwrite)
         return report
 
     def _against_reference(self, path: Path, reference: Path, track: PitchTrack) -> tuple[PitchTrack, str]:
@@ -192,14 +198,19 @@ def _comparison(source: str, track: PitchTrack, praat_track: PitchTrack) -> str:
 
 
 def _write_views(
-    outputs: dict[str, Path], vibration: Audio, track: PitchTrack, praat_track: PitchTrack | None
+    outputs: dict[str, Path],
+    vibration: Audio,
+    track: PitchTrack,
+    praat_track: PitchTrack | None,
+    *,
+    overwrite: bool,
 ) -> None:
     for ending, path in outputs.items():
         if ending == _VIBRATION:
             from radarspeech.io.audio import write_audio
 
             # The vibration is a thousandth of full scale, and many players refuse a rate of 2 kHz.
-            write_audio(path, vibration.resampled(8000).normalized())
+            write_audio(path, vibration.resampled(8000).normalized(), overwrite=overwrite)
         elif ending.startswith((_PLOT, _MODES)):
             from radarspeech.plots.figures import new_figure, save_figure
             from radarspeech.plots.radar import plot_modes_around, plot_pitch
@@ -209,4 +220,4 @@ def _write_views(
                 plot_pitch(track, reference=praat_track, vibration=vibration, ax=figure.add_subplot())
             else:
                 plot_modes_around(vibration, time=track.times[track.level.argmax()], ax=figure.add_subplot())
-            save_figure(path, figure)
+            save_figure(path, figure, overwrite=overwrite)

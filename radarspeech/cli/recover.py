@@ -9,11 +9,14 @@ import typer
 from radarspeech.cli import terminal
 from radarspeech.cli.batch import Jobs, OutputFolder, process_each
 from radarspeech.cli.capture_options import Channels, Rate
-from radarspeech.cli.extra_outputs import (
+from radarspeech.cli.outputs import (
+    Endings,
+    Overwrite,
     Plot,
     PlotFormat,
     PraatFiles,
     Tracks,
+    outputs_in,
     plot_endings,
     track_endings,
     write_tracks,
@@ -28,7 +31,8 @@ from radarspeech.cli.take_options import (
     with_settings,
 )
 from radarspeech.errors import RadarSpeechError, require_file
-from radarspeech.io.output import SOUND_SUFFIXES, refuse_overwriting, refuse_recordings
+from radarspeech.io import kinds
+from radarspeech.io.output import SOUND_SUFFIXES, check_outputs
 from radarspeech.io.takes import Take
 
 if TYPE_CHECKING:
@@ -55,6 +59,7 @@ def recover(
     rate: Rate = None,
     channels: Channels = None,
     jobs: Jobs = -1,
+    overwrite: Overwrite = False,
 ) -> None:
     """Recover speech, and write NAME.wav for each take."""
     settings = {"offset": offset, "region": region, "rate": rate, "channels": channels}
@@ -66,14 +71,14 @@ def recover(
         )
     else:
         takes = chosen_takes(source, speaker=speaker, **settings)
-    endings = [_SPEECH, *track_endings(csv=tracks, praat=praat), *[_LIPS] * tracks]
-    endings += plot_endings(_PLOT, wanted=plot, plot_format=plot_format)
-    outputs = [output / (take.name + ending) for take in takes for ending in endings]
-    refuse_overwriting(outputs, [model, *recordings(source, takes)])
-    refuse_recordings(outputs)
+    endings = {_SPEECH: kinds.SOUND} | track_endings(csv=tracks, praat=praat)
+    endings |= {_LIPS: kinds.LIP_TRACK} if tracks else {}
+    endings |= plot_endings(_PLOT, wanted=plot, plot_format=plot_format)
+    outputs = outputs_in(output, [take.name for take in takes], endings)
+    check_outputs(outputs, inputs=[model, *recordings(source, takes)], overwrite=overwrite)
     model_file = (require_file(model).absolute(), model.stat().st_mtime_ns)
     _load(*model_file)  # a bad model is reported once, and not for every take
-    speak = partial(_recover, model_file=model_file, folder=output, endings=endings)
+    speak = partial(_recover, model_file=model_file, folder=output, endings=endings, overwrite=overwrite)
     then = partial(_play, folder=output) if play else None
     process_each(speak, takes, label="Recovering", jobs=jobs, then=then)
 
@@ -96,20 +101,22 @@ def _load(path: Path, modified: int) -> "SpeakerModel":
     return load_model(path)
 
 
-def _recover(take: Take, *, model_file: tuple[Path, int], folder: Path, endings: list[str]) -> str:
+def _recover(
+    take: Take, *, model_file: tuple[Path, int], folder: Path, endings: Endings, overwrite: bool
+) -> str:
     from radarspeech.io.audio import write_audio
     from radarspeech.io.tracks import write_track
     from radarspeech.pipeline.recovery import recover_take
 
     recovery = recover_take(take, _load(*model_file))
     outputs = {ending: folder / (take.name + ending) for ending in endings}
-    write_audio(outputs[_SPEECH], recovery.speech)
-    write_tracks(outputs, recovery.pitch, recovery.formants)
+    write_audio(outputs[_SPEECH], recovery.speech, overwrite=overwrite)
+    write_tracks(outputs, recovery.pitch, recovery.formants, overwrite=overwrite)
     if _LIPS in outputs:
-        write_track(outputs[_LIPS], recovery.lips)
+        write_track(outputs[_LIPS], recovery.lips, overwrite=overwrite)
     for ending in (ending for ending in endings if ending.startswith(_PLOT)):
         from radarspeech.plots.figures import save_figure
         from radarspeech.plots.speech import recovery_figure
 
-        save_figure(outputs[ending], recovery_figure(recovery, title=take.name))
+        save_figure(outputs[ending], recovery_figure(recovery, title=take.name), overwrite=overwrite)
     return f"{take}: {recovery.alignment} -> {outputs[_SPEECH]}"

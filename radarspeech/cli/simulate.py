@@ -8,8 +8,11 @@ import numpy as np
 import typer
 
 from radarspeech.cli.batch import Jobs, OutputFolder, process_each
-from radarspeech.errors import RadarSpeechError
-from radarspeech.io.output import refuse_overwriting
+from radarspeech.cli.outputs import Overwrite, outputs_in
+from radarspeech.io import kinds
+from radarspeech.io.output import check_outputs
+
+_ENDINGS = {".radar.wav": kinds.SIMULATED_CAPTURE, ".truth.csv": kinds.PITCH_TRACK}
 
 
 def simulate(
@@ -23,10 +26,10 @@ def simulate(
     hum_db: Annotated[float | None, typer.Option(help="Instead of the condition's own.")] = None,
     seed: Annotated[int, typer.Option(min=0, help="Draws the motion, the hum and the noise.")] = 0,
     jobs: Jobs = -1,
+    overwrite: Overwrite = False,
 ) -> None:
     """Simulate what a radar would capture: writes NAME.radar.wav, and the true F0 as NAME.truth.csv."""
-    from radarspeech.io.audio import read_audio
-    from radarspeech.io.capture import write_capture
+    from radarspeech.io.audio import read_audio, write_wav
     from radarspeech.io.tracks import write_track
     from radarspeech.radar import simulation
 
@@ -37,21 +40,16 @@ def simulate(
         hum_db=scene.hum_db if hum_db is None else hum_db,
     )
 
-    def outputs(path: Path) -> tuple[Path, Path]:
-        take = path.stem.removesuffix(".mic")
-        return output / f"{take}.radar.wav", output / f"{take}.truth.csv"
+    names = [path.stem.removesuffix(".mic") for path in recordings]
+    check_outputs(outputs_in(output, names, _ENDINGS), inputs=recordings, overwrite=overwrite)
 
     def run(path: Path) -> str:
-        capture, truth = outputs(path)
-        if capture.exists():
-            raise RadarSpeechError(
-                f"{capture} exists and may be a real capture; delete it, or use another -o."
-            )
+        capture, truth = (output / (path.stem.removesuffix(".mic") + ending) for ending in _ENDINGS)
         rng = np.random.default_rng([seed, *capture.name.encode(errors="replace")])
         result = simulation.simulate(read_audio(path), scene=scene, kind=kind, rng=rng)
-        write_track(truth, result.pitch)
-        write_capture(capture, result.capture)
+        write_track(truth, result.pitch, overwrite=overwrite)
+        iq = np.array([result.capture.samples.real, result.capture.samples.imag], np.float32)
+        write_wav(capture, iq, result.capture.rate, kind=kinds.SIMULATED_CAPTURE, overwrite=overwrite)
         return f"{path} -> {capture}, {truth}"
 
-    refuse_overwriting([path for recording in recordings for path in outputs(recording)], recordings)
     process_each(run, recordings, label="Simulating", jobs=jobs)

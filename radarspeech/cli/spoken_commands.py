@@ -9,7 +9,9 @@ from radarspeech.cli import terminal
 from radarspeech.cli.batch import Jobs
 from radarspeech.cli.capture_options import Channels, Rate
 from radarspeech.cli.deep_options import Epochs, Seed, resumable
+from radarspeech.cli.outputs import Overwrite
 from radarspeech.cli.take_options import Offset, Region, Takes, chosen_takes, recordings
+from radarspeech.io import kinds
 from radarspeech.io.output import check_outputs
 
 app = typer.Typer(help="Recognise spoken commands from radar and lips.", no_args_is_help=True)
@@ -31,13 +33,16 @@ def train(
     rate: Rate = None,
     channels: Channels = None,
     jobs: Jobs = -1,
+    overwrite: Overwrite = False,
 ) -> None:
     """Train a classifier on labelled stretches of takes. No microphone is needed."""
     from radarspeech.deep import CommandClassifier, read_segments, train_commands
 
     takes = chosen_takes(source, offset=offset, region=region, rate=rate, channels=channels)
     segments = read_segments(table)
-    check_outputs([output], [table, *recordings(source, takes)])
+    check_outputs(
+        [(output, kinds.COMMAND_MODEL)], inputs=[table, *recordings(source, takes)], overwrite=overwrite
+    )
     classifier = CommandClassifier(epochs=epochs, seed=seed)
     with resumable(output) as run:
         with terminal.progress_bar("Training") as advance:
@@ -50,7 +55,7 @@ def train(
                 progress=advance,
             )
         if run.writes:
-            model.save(output)
+            model.save(output, overwrite=overwrite)
             terminal.say(f"Wrote {output}\nIts answers: {', '.join(classifier.classes_)}")
 
 
@@ -68,20 +73,22 @@ def predict(
     rate: Rate = None,
     channels: Channels = None,
     jobs: Jobs = -1,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write the same rows in the same order, with the label filled in."""
     from radarspeech.deep import CommandModel, read_segments, recognise_commands, write_answers
 
     takes = chosen_takes(source, offset=offset, region=region, rate=rate, channels=channels)
     segments, model = read_segments(table, labelled=False), CommandModel.load(model_file)
-    check_outputs([output], [table, model_file, *recordings(source, takes)])
+    inputs = [table, model_file, *recordings(source, takes)]
+    check_outputs([(output, kinds.ANSWERS)], inputs=inputs, overwrite=overwrite)
     if min_confidence is not None:
         model.classifier.set_params(min_confidence=min_confidence)
     with terminal.progress_bar("Recognising") as advance:
         answers, confidences = recognise_commands(
             takes, segments=segments, model=model, jobs=jobs, progress=advance
         )
-    write_answers(output, answers, confidences=confidences)
+    write_answers(output, answers, confidences=confidences, overwrite=overwrite)
     terminal.say(f"Wrote {output}")
     if unanswered := sum(not answer.label for answer in answers):
         terminal.error(

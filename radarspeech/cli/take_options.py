@@ -45,4 +45,5 @@ def with_settings(take: Take, **settings: Any) -> Take:
 
 def recordings(source: Path, takes: list[Take]) -> list[Path]:
     """List every file that a command on these takes must not write over."""
-    return [source, *(path for take in takes for path in take.files)]
+    notes = [take.radar.with_name(f"{take.name}.take.json") for take in takes]
+    return [source, *notes, *(path for take in takes for path in take.files)]

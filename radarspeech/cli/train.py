@@ -10,7 +10,9 @@ from radarspeech.cli import terminal
 from radarspeech.cli.batch import Jobs
 from radarspeech.cli.capture_options import Channels, Rate
 from radarspeech.cli.deep_options import Epochs, Run, resumable
+from radarspeech.cli.outputs import Overwrite
 from radarspeech.cli.take_options import Cache, Offset, Region, Speaker, Takes, chosen_takes, recordings
+from radarspeech.io import kinds
 from radarspeech.io.output import check_outputs
 from radarspeech.pipeline.methods import Method
 
@@ -29,13 +31,14 @@ def train(
     rate: Rate = None,
     channels: Channels = None,
     jobs: Jobs = -1,
+    overwrite: Overwrite = False,
 ) -> None:
     """Train a speaker model on takes that have a microphone."""
     from radarspeech.pipeline import training
     from radarspeech.speaker.model import save_model
 
     takes = chosen_takes(source, speaker=speaker, offset=offset, region=region, rate=rate, channels=channels)
-    check_outputs([output], recordings(source, takes))
+    check_outputs([(output, kinds.SPEAKER_MODEL)], inputs=recordings(source, takes), overwrite=overwrite)
     if len(speakers := {take.speaker for take in takes} - {""}) > 1:
         terminal.warning(f"One model is being fitted to {len(speakers)} speakers; --speaker picks one.")
     with resumable(output) if method == "deep" else nullcontext(Run()) as run:
@@ -50,5 +53,5 @@ def train(
                 progress=advance,
             )
         if run.writes:
-            save_model(output, model)
+            save_model(output, model, overwrite=overwrite)
             terminal.say(f"Wrote {output}\n{model.report}")

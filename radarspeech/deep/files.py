@@ -8,6 +8,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from radarspeech.errors import require_file
+from radarspeech.io import kinds
 from radarspeech.io.archives import Format
 from radarspeech.io.output import atomic_path
 
@@ -17,12 +18,12 @@ HEADER = "radarspeech"
 class TensorFormat(Format):
     """A `Format` whose files are safetensors, with its header in their metadata."""
 
-    def write(self, path: str | Path, content: object) -> None:
+    def write(self, path: str | Path, content: object, *, overwrite: bool = False) -> None:
         """Write `content` at exactly `path`."""
         header, arrays = self.pack(content)
         # safetensors copies an array's memory as it lies, whatever its strides.
         in_order = {name: np.asarray(array, order="C") for name, array in arrays.items()}
-        with atomic_path(path) as scratch:
+        with atomic_path(path, kinds.archive(self.kind), overwrite=overwrite) as scratch:
             scratch.write_bytes(save(in_order, metadata={HEADER: header}))
 
     def read(self, path: str | Path) -> Any:

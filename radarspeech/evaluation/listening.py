@@ -10,6 +10,8 @@ from radarspeech.evaluation import pages
 from radarspeech.evaluation.excerpts import excerpt, spread_of
 from radarspeech.evaluation.opinions import COLUMNS, SCALES, check_scale
 from radarspeech.evaluation.scores import Evaluation
+from radarspeech.io import kinds
+from radarspeech.io.output import check_outputs
 from radarspeech.signals import Audio
 
 _RMS = 0.05  # 26 dB below full scale
@@ -22,6 +24,7 @@ def write_listening_test(
     *,
     scale: int = 5,
     most: int = 12,
+    overwrite: bool = False,
 ) -> None:
     """Write a page that plays unnamed clips at one loudness, in a new order for each listener.
 
@@ -38,8 +41,11 @@ def write_listening_test(
         Five points rate quality, and four rate intelligibility.
     most : int
         How many takes of an evaluation to use, spread from the worst to the best.
+    overwrite : bool
+        Replace a file even if it is no earlier listening test.
     """
     pages.check_page_name(path)
+    check_outputs([(path, kinds.LISTENING_TEST)], overwrite=overwrite)
     labels = SCALES[check_scale(scale)]
     if isinstance(sounds, Evaluation):
         chosen = spread_of(sounds.scores, most=most)
@@ -54,7 +60,15 @@ def write_listening_test(
         {"take": take, "condition": condition, "sound": pages.embedded_sound(audio)}
         for (take, condition), audio in zip(names, levelled, strict=True)
     ]
-    pages.write_page(path, "listening.html", clips=clips, labels=labels, columns=[*COLUMNS, "scale"])
+    pages.write_page(
+        path,
+        "listening.html",
+        kind=kinds.LISTENING_TEST,
+        overwrite=overwrite,
+        clips=clips,
+        labels=labels,
+        columns=[*COLUMNS, "scale"],
+    )
 
 
 def _equally_loud(clips: list[Audio]) -> list[Audio]:

@@ -10,6 +10,8 @@ from radarspeech import __version__
 from radarspeech.evaluation import pages
 from radarspeech.evaluation.excerpts import Excerpt, excerpt, spread_of
 from radarspeech.evaluation.scores import Evaluation, TakeScore
+from radarspeech.io import kinds
+from radarspeech.io.output import check_outputs
 from radarspeech.plots.figures import save_figure
 from radarspeech.plots.scores import signals_figure, tracks_figure
 from radarspeech.progress import Progress
@@ -26,6 +28,7 @@ def write_report(
     *,
     title: str = "Recovered speech",
     most: int = 12,
+    overwrite: bool = False,
     progress: Progress = lambda share: None,
 ) -> None:
     """Write a page that needs no other file. It holds the speaker's voice.
@@ -38,10 +41,13 @@ def write_report(
     title : str
     most : int
         Every take is in the table. This many, spread from the worst to the best, get players and figures.
+    overwrite : bool
+        Replace a file even if it is no earlier report.
     progress : callable, optional
         Called with the share of the work that is done.
     """
     pages.check_page_name(path)
+    check_outputs([(path, kinds.REPORT)], overwrite=overwrite)
     shown, details = spread_of(evaluation.scores, most=most), {}
     for score in shown:
         details[score] = _detail(score)
@@ -53,6 +59,8 @@ def write_report(
     pages.write_page(
         path,
         "report.html",
+        kind=kinds.REPORT,
+        overwrite=overwrite,
         title=title,
         summary=evaluation.figures(),
         rows=rows,

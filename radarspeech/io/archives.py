@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from radarspeech.errors import RadarSpeechError, require_file
+from radarspeech.io import kinds
 from radarspeech.io.output import atomic_path
 from radarspeech.signals import Array
 
@@ -36,11 +37,14 @@ class Format:
     classes: Sequence[type]
     content_type: type = object
 
-    def write(self, path: str | Path, content: object) -> None:
+    def write(self, path: str | Path, content: object, *, overwrite: bool = False) -> None:
         """Write `content` at exactly `path`."""
         header, arrays = self.pack(content)
         members: dict[str, Any] = {"header": np.frombuffer(header.encode(), np.uint8), **arrays}
-        with atomic_path(path) as scratch, scratch.open("wb") as file:
+        with (
+            atomic_path(path, kinds.archive(self.kind), overwrite=overwrite) as scratch,
+            scratch.open("wb") as file,
+        ):
             np.savez(file, **members)
 
     def read(self, path: str | Path) -> Any:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from io import BytesIO
 from itertools import chain
 from pathlib import Path
 
@@ -10,8 +11,9 @@ import av
 import numpy as np
 
 from radarspeech.errors import RadarSpeechError, require_file, warn
+from radarspeech.io import kinds
 from radarspeech.io.media import open_media
-from radarspeech.io.output import RESULT_TAG, atomic_path
+from radarspeech.io.output import atomic_path, output_path
 from radarspeech.signals import Array, Audio
 from radarspeech.signals.waveforms import check_rate
 
@@ -96,35 +98,40 @@ def gather(blocks: Iterable[Array], *, name: Path | str, rate: float, duration: 
     return np.concatenate(kept, axis=-1)
 
 
-def write_audio(path: str | Path, audio: Audio) -> None:
+def write_audio(path: str | Path, audio: Audio, *, overwrite: bool = False) -> None:
     """Write a 16-bit WAV file. Sound beyond full scale is turned down to fit, with a warning."""
     peak = float(np.abs(audio.samples).max())
     if peak > 1:
         warn(f"{path}: the sound peaks at {peak:.3g} times full scale, and was turned down to fit.")
     pcm = np.round(audio.samples / max(peak, 1) * 32767).astype(np.int16)
-    write_wav(path, pcm[None], audio.rate, comment=RESULT_TAG)
+    write_wav(path, pcm[None], audio.rate, kind=kinds.SOUND, overwrite=overwrite)
 
 
-def write_wav(path: str | Path, channels: Array, rate: float, *, comment: str = "") -> None:
+def write_wav(
+    path: str | Path,
+    channels: Array,
+    rate: float,
+    *,
+    kind: kinds.Kind = kinds.CAPTURE,
+    overwrite: bool = False,
+) -> None:
     """Write int16 or float32 samples of shape (1 or 2, n) as they are."""
-    if Path(path).suffix.lower() != ".wav":
+    if output_path(path).suffix.lower() != ".wav":
         raise RadarSpeechError(f"{path}: sound is written as WAV; end the name in .wav.")
     if rate != round(rate):
         raise RadarSpeechError(f"{path}: WAV cannot hold a rate of {rate} Hz; resample to a whole number.")
     codec, planar = ("pcm_s16le", "s16p") if channels.dtype == np.int16 else ("pcm_f32le", "fltp")
     layout = "mono" if len(channels) == 1 else "stereo"
-    with (
-        atomic_path(path) as scratch,
-        scratch.open("wb") as handle,
-        av.open(handle, "w", format="wav") as file,
-    ):
-        if comment:
-            file.metadata["comment"] = comment
+    encoded = BytesIO()  # PyAV prints a traceback when a file object fails, as it does on a full disk
+    with av.open(encoded, "w", format="wav") as file:
+        file.metadata["comment"] = kind.tag
         stream = file.add_stream(codec, rate=round(rate), layout=layout)
         assert isinstance(stream, av.AudioStream)
         frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(channels), format=planar, layout=layout)
         frame.rate = round(rate)
         file.mux(stream.encode(frame) + stream.encode())
+    with atomic_path(path, kind, overwrite=overwrite) as scratch:
+        scratch.write_bytes(encoded.getbuffer())
 
 
 def _container(path: Path) -> av.container.InputContainer:

@@ -1,89 +1,101 @@
-"""Writing files so that a failure, or a slip in a name, loses nothing."""
+"""The rule that every writer follows, so that a failure, or a slip in a name, loses nothing.
 
+An existing file is replaced only if it is an earlier result of the same `Kind`, or if the caller says
+``overwrite``. An input is never replaced. A writer uses `atomic_path`; a command first puts all that it
+will write through `check_outputs`, so that a refusal comes before the work.
+"""
+
+import errno
 import secrets
-import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from os import PathLike
 from pathlib import Path
 
-from radarspeech.errors import RadarSpeechError
+from radarspeech.errors import RadarSpeechError, require_type
+from radarspeech.io.kinds import Kind
 
 VIDEO_SUFFIXES = {".mp4", ".mov", ".webm", ".mkv", ".avi", ".m4v", ".mpg", ".mpeg", ".mts", ".wmv"}
 SOUND_SUFFIXES = {".wav", ".flac", ".aif", ".aiff", ".caf", ".w64", ".ogg", ".opus", ".mp3", ".m4a"}
-RESULT_TAG = "Made by radarspeech"
-"""Stands in the header of the sound that the package writes, and tells it from a recording."""
+
+Output = tuple[str | Path, Kind]
 
 
 @contextmanager
-def atomic_path(target: str | Path) -> Iterator[Path]:
+def atomic_path(target: str | Path, kind: Kind, *, overwrite: bool = False) -> Iterator[Path]:
     """Yield a scratch path with the target's extension, which becomes the target if the block succeeds."""
+    check_outputs([(target, kind)], overwrite=overwrite)
     target = Path(target)
-    require_writable(target)
-    scratch = target.with_name(f".{secrets.token_hex(6)}.part{target.suffix}")
+    scratch = _scratch(target.parent, target.suffix)
     try:
-        yield scratch
-        scratch.replace(target)
-    except OSError as error:
-        raise _cannot_write(target, error) from error
+        with writing(target):
+            yield scratch
+            scratch.replace(target)
     finally:
         scratch.unlink(missing_ok=True)
 
 
-def check_outputs(outputs: Sequence[Path], inputs: Iterable[Path]) -> None:
-    """Raise before long work if an output is an input, may be a recording, or cannot be written."""
-    refuse_overwriting(outputs, inputs)
-    refuse_recordings(outputs)
-    for output in outputs:
-        require_writable(output)
+def check_outputs(
+    outputs: Iterable[Output], *, inputs: Iterable[str | Path] = (), overwrite: bool = False
+) -> None:
+    """Raise unless each of the `outputs`, a path with its kind, may be written and can be."""
+    protected = {_identity(path) for path in map(Path, inputs) if path.exists()}
+    planned: dict[str, Path] = {}
+    for name, kind in outputs:
+        path = output_path(name)
+        key = str(path.absolute()).casefold()  # some file systems ignore letter case
+        if key in planned:
+            raise RadarSpeechError(f"Two results would both be {path}; rename an input or run them apart.")
+        planned[key] = path
+        with writing(path):
+            if path.exists():
+                _check_existing(path, kind, is_input=_identity(path) in protected, overwrite=overwrite)
+    for folder in dict.fromkeys(path.parent for path in planned.values()):
+        require_writable(folder)
 
 
-def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
-    """Raise if an output is one of the inputs under any name, or if two outputs share a name."""
-    protected = {_identity(path) for path in inputs if path.exists()}
-    names: set[str] = set()
-    for output in outputs:
-        if output.exists() and _identity(output) in protected:
-            raise RadarSpeechError(f"{output} is an input and is never written over; choose another output.")
-        # Some file systems ignore letter case.
-        name = str(output.absolute()).casefold()
-        if name in names:
-            raise RadarSpeechError(f"Two results would both be {output}; rename an input or run them apart.")
-        names.add(name)
+def output_path(name: str | Path) -> Path:
+    """Return the name of a file to write as a path."""
+    require_type("A file's name", name, str, PathLike)
+    return Path(name)
 
 
-def refuse_recordings(outputs: Iterable[Path]) -> None:
-    """Raise if an output exists and may be a recording: any sound or video but an earlier result."""
-    for output in filter(Path.is_file, outputs):
-        with output.open("rb") as file:
-            is_result = RESULT_TAG.encode() in file.read(256)
-        is_media = output.suffix.lower() in VIDEO_SUFFIXES | SOUND_SUFFIXES
-        if (is_media and not is_result) or output.stem.lower().endswith((".radar", ".mic", ".take")):
-            raise RadarSpeechError(
-                f"{output} may be a recording and is never written over; choose another output."
-            )
+def require_writable(folder: Path) -> None:
+    """Make `folder` if need be, and raise unless a file can be made in it."""
+    with writing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        probe = _scratch(folder)  # on Windows, tempfile retries two billion names in a read-only folder
+        probe.touch(exist_ok=False)
+        probe.unlink()
 
 
-def refuse_other_table(path: Path, *, header: str, kind: str) -> None:
-    """Raise if `path` exists and does not begin with `header`: it may be a capture, and no earlier result."""
-    if path.is_file():
-        with path.open(encoding="utf-8-sig", errors="replace") as file:
-            if file.read(len(header)) != header:
-                raise RadarSpeechError(f"{path} exists and is no {kind}; choose another folder with -o.")
-
-
-def require_writable(target: Path) -> None:
-    """Raise now, and not after long work, if `target` cannot be written."""
-    if target.is_dir():
-        raise RadarSpeechError(f"{target} is a folder; name a file to write.")
+@contextmanager
+def writing(target: Path) -> Iterator[None]:
+    """Turn the system's complaints about writing `target` into an error with a remedy."""
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=target.parent).close()
+        yield
     except OSError as error:
-        raise _cannot_write(target, error) from error
+        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+        remedy = "free some space, or choose another place" if is_full else "choose another place"
+        raise RadarSpeechError(f"Cannot write {target} ({error.strerror or error}); {remedy}.") from error
 
 
-def _cannot_write(target: Path, error: OSError) -> RadarSpeechError:
-    return RadarSpeechError(f"Cannot write {target} ({error.strerror}); choose another place.")
+def _check_existing(path: Path, kind: Kind, *, is_input: bool, overwrite: bool) -> None:
+    if not path.is_file():
+        raise RadarSpeechError(
+            f"{path} is a {'folder' if path.is_dir() else 'device'}; name a file to write."
+        )
+    if is_input:
+        raise RadarSpeechError(f"{path} is an input and is never written over; choose another output.")
+    if not (overwrite or path.stat().st_size == 0 or kind.matches(path)):
+        raise RadarSpeechError(
+            f"{path} exists and is no {kind.name} that radarspeech wrote; choose another output, or "
+            "replace it with --overwrite (in Python, overwrite=True)."
+        )
+
+
+def _scratch(folder: Path, suffix: str = "") -> Path:
+    return folder / f".{secrets.token_hex(6)}.part{suffix}"
 
 
 def _identity(path: Path) -> tuple[int, int]:

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from radarspeech.errors import RadarSpeechError, require_file
+from radarspeech.io import kinds
 from radarspeech.io.output import atomic_path
 from radarspeech.signals import Array
 
@@ -78,12 +79,33 @@ def read_table(path: str | Path, *, required: Sequence[str]) -> Table:
     return Table(path, columns, list(rows), delimiter)
 
 
-def write_table(path: str | Path, header: Sequence[str], rows: Iterable[Iterable[str | float]]) -> None:
-    """Write a CSV file. NaN is an empty cell, and text that a spreadsheet would run gets a leading quote."""
-    with atomic_path(path) as scratch, scratch.open("w", newline="", encoding="utf-8") as file:
+def write_table(
+    path: str | Path,
+    header: Sequence[str],
+    rows: Iterable[Iterable[str | float]],
+    *,
+    kind: kinds.Kind | None = None,
+    overwrite: bool = False,
+) -> None:
+    """Write a CSV file. NaN is an empty cell, and text that a spreadsheet would run gets a leading quote.
+
+    Without a `kind`, an earlier result is a table with the same header.
+    """
+    kind = kind or table_kind(header)
+    with (
+        atomic_path(path, kind, overwrite=overwrite) as scratch,
+        scratch.open("w", newline="", encoding="utf-8") as file,
+    ):
         writer = csv.writer(file)
         writer.writerow(header)
         writer.writerows(map(_cell, row) for row in rows)
+
+
+def table_kind(header: Sequence[str]) -> kinds.Kind:
+    """Return the kind of the files that `write_table` writes with this header."""
+    line = io.StringIO()
+    csv.writer(line).writerow(header)
+    return kinds.Kind(f"table of {', '.join(header)}", re.escape(line.getvalue()))
 
 
 def _cell(value: str | float) -> str:

@@ -8,6 +8,7 @@ from math import isfinite, isnan
 from pathlib import Path
 
 from radarspeech.errors import RadarSpeechError, warn
+from radarspeech.io import kinds
 from radarspeech.io.output import SOUND_SUFFIXES, VIDEO_SUFFIXES, atomic_path
 from radarspeech.io.tables import read_table
 
@@ -85,10 +86,12 @@ def find_takes(source: str | Path) -> list[Take]:
     return takes
 
 
-def write_take_notes(path: str | Path, *, offset: float | None, speaker: str = "", item: str = "") -> None:
+def write_take_notes(
+    path: str | Path, *, offset: float | None, speaker: str = "", item: str = "", overwrite: bool = False
+) -> None:
     """Write ``NAME.take.json``, which `find_takes` reads with the take's recordings."""
     notes = {"version": NOTES_VERSION, "offset_s": offset, "speaker": speaker, "item": item}
-    with atomic_path(path) as scratch:
+    with atomic_path(path, kinds.TAKE_NOTES, overwrite=overwrite) as scratch:
         scratch.write_text(json.dumps(notes, indent=2) + "\n", encoding="utf-8")
 
 

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from radarspeech.errors import RadarSpeechError
+from radarspeech.io import kinds
 from radarspeech.io.tables import Table, read_table, write_table
 from radarspeech.signals import Array, FormantTrack, LipTrack, PitchTrack
 from radarspeech.signals.formants import FRICATION_HZ
@@ -28,14 +29,19 @@ LIPS: Layout = {
 TWO_DIMENSIONAL = {"center", "frequencies", "bandwidths", "frication", "glottis", "nasal"}
 
 
-def write_track(path: str | Path, track: PitchTrack | LipTrack | FormantTrack) -> None:
+def write_track(
+    path: str | Path, track: PitchTrack | LipTrack | FormantTrack, *, overwrite: bool = False
+) -> None:
     """Write a track as CSV. A lip track's mouth crops are left out."""
     if isinstance(track, FormantTrack):
-        layout = _formant_layout(track.frequencies.shape[1])
+        layout, kind = _formant_layout(track.frequencies.shape[1]), kinds.FORMANT_TRACK
     else:
-        layout = PITCH if isinstance(track, PitchTrack) else LIPS
+        layout, kind = (
+            (PITCH, kinds.PITCH_TRACK) if isinstance(track, PitchTrack) else (LIPS, kinds.LIP_TRACK)
+        )
     values = np.column_stack([getattr(track, field) for field in layout])
-    write_table(path, [name for names in layout.values() for name in names], map(np.ndarray.tolist, values))
+    header = [name for names in layout.values() for name in names]
+    write_table(path, header, map(np.ndarray.tolist, values), kind=kind, overwrite=overwrite)
 
 
 def read_pitch(path: str | Path) -> PitchTrack:

@@ -12,6 +12,7 @@ import numpy as np
 from av.video.reformatter import VideoReformatter
 
 from radarspeech.errors import RadarSpeechError, require_file, warn
+from radarspeech.io import kinds
 from radarspeech.io.media import open_media
 from radarspeech.io.output import atomic_path
 from radarspeech.signals import Audio
@@ -71,6 +72,7 @@ def write_video(
     times: Iterable[float] | None = None,
     sound: Audio | None = None,
     quality: int = 18,
+    overwrite: bool = False,
 ) -> None:
     """Write pictures of one size as H.264, in the container that the extension names (.mp4, .mov, .mkv).
 
@@ -87,6 +89,8 @@ def write_video(
         A sound track that starts with the first picture.
     quality : int
         The encoder's constant rate factor: 0 is lossless, and each 6 more about halves the file.
+    overwrite : bool
+        Replace a file even if it is no video that the package wrote.
     """
     if Path(path).suffix.lower() not in _CONTAINERS:
         raise RadarSpeechError(f"Cannot write a video as {path}; end the name with {', '.join(_CONTAINERS)}.")
@@ -96,7 +100,11 @@ def write_video(
         raise RadarSpeechError(f"There are no pictures to write to {path}; give at least one.")
     rows, columns = first.shape[0] // 2 * 2, first.shape[1] // 2 * 2
     clock = (index / rate for index in count()) if times is None else times
-    with atomic_path(path) as scratch, av.open(str(scratch.absolute()), "w") as container:
+    with (
+        atomic_path(path, kinds.VIDEO, overwrite=overwrite) as scratch,
+        av.open(str(scratch.absolute()), "w") as container,
+    ):
+        container.metadata["comment"] = kinds.VIDEO.tag
         options = {"crf": str(quality), "preset": "veryfast"}
         stream = container.add_stream("libx264", Fraction(rate).limit_denominator(1001), options)
         stream.width, stream.height, stream.pix_fmt = columns, rows, "yuv420p"

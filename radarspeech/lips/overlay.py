@@ -7,7 +7,8 @@ import cv2
 import numpy as np
 
 from radarspeech.errors import RadarSpeechError
-from radarspeech.io.output import refuse_overwriting
+from radarspeech.io import kinds
+from radarspeech.io.output import check_outputs
 from radarspeech.io.video import read_frames, write_video
 from radarspeech.signals import LipTrack
 from radarspeech.signals.fields import Array
@@ -17,14 +18,19 @@ _SURE_FROM = 0.7
 
 
 def write_overlay(
-    path: str | Path, *, video: str | Path, track: LipTrack, progress: Callable[[float], None] | None = None
+    path: str | Path,
+    *,
+    video: str | Path,
+    track: LipTrack,
+    progress: Callable[[float], None] | None = None,
+    overwrite: bool = False,
 ) -> None:
     """Write `video` again as H.264 with the outline of `track` on the lips.
 
     The outline is green, or amber where the confidence is under 0.7; a frame with no lips says so. The crop
     that the speaker model sees is set in the top left corner, if the track has crops.
     """
-    refuse_overwriting([Path(path)], [Path(video)])
+    check_outputs([(path, kinds.VIDEO)], inputs=[video], overwrite=overwrite)
 
     def pictures() -> Iterator[Array]:
         drawn = 0
@@ -40,7 +46,12 @@ def write_overlay(
             )
 
     write_video(
-        path, pictures(), times=track.times, rate=len(track.times) / (track.duration or 1), quality=20
+        path,
+        pictures(),
+        times=track.times,
+        rate=len(track.times) / (track.duration or 1),
+        quality=20,
+        overwrite=overwrite,
     )
 
 

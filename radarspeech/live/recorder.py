@@ -80,7 +80,7 @@ class Recorder:
         if self._microphone and self._wiring.microphone is not None:
             raise RadarSpeechError("There are two microphones; leave out --microphone, or mic in --channels.")
         self._camera = Camera(camera)
-        require_writable(self.folder / "take")
+        require_writable(self.folder)
 
     @property
     def has_microphone(self) -> bool:

@@ -53,7 +53,7 @@ def measure(take: Take, *, method: str = "default", cache: str | Path | None = N
     with suppress(RadarSpeechError):
         return CACHE_FILE.read(path)
     measured = _measure(take, method)
-    CACHE_FILE.write(path, measured)
+    CACHE_FILE.write(path, measured, overwrite=True)
     return measured
 
 

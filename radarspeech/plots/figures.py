@@ -6,9 +6,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from radarspeech.errors import RadarSpeechError
-from radarspeech.io.output import atomic_path
+from radarspeech.io import kinds
+from radarspeech.io.output import atomic_path, output_path
 
-FORMATS = (".png", ".svg", ".pdf")
+FORMATS = {".png": "Software", ".svg": "Creator", ".pdf": "Creator"}
+"""Each with the field of its metadata that names the program."""
 
 
 def new_figure(*, width: float = 10, height: float = 4) -> Figure:
@@ -30,9 +32,10 @@ def side_legend(ax: Axes) -> None:
     ax.legend(loc="center left", bbox_to_anchor=(1, 0.5), fontsize="small", frameon=False)
 
 
-def save_figure(path: str | Path, figure: Figure) -> None:
+def save_figure(path: str | Path, figure: Figure, *, overwrite: bool = False) -> None:
     """Write a figure as PNG, SVG or PDF, by the extension of `path`."""
-    if Path(path).suffix.lower() not in FORMATS:
+    suffix = output_path(path).suffix.lower()
+    if suffix not in FORMATS:
         raise RadarSpeechError(f"Cannot save a figure as {path}; end the name with {', '.join(FORMATS)}.")
-    with atomic_path(path) as scratch:
-        figure.savefig(scratch, dpi=120)
+    with atomic_path(path, kinds.FIGURE, overwrite=overwrite) as scratch:
+        figure.savefig(scratch, dpi=120, metadata={FORMATS[suffix]: kinds.FIGURE.tag})

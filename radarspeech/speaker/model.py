@@ -85,7 +85,7 @@ _PARTS = (Contrast, Expansion, Expert, Mixture, MouthBasis, PaperTract, Projecti
 MODEL_FILE = Format("speaker model", 1, (SpeakerModel, Synchrony, TrainingReport, *_PARTS), SpeakerModel)
 
 
-def save_model(path: str | Path, model: SpeakerModel) -> None:
+def save_model(path: str | Path, model: SpeakerModel, *, overwrite: bool = False) -> None:
     """Write a speaker model at exactly `path`."""
     parts = model.tract.stages if isinstance(model.tract, SentenceTract) else [model.tract]
     for regressor in (getattr(part, "regressor", None) for part in parts):
@@ -94,7 +94,7 @@ def save_model(path: str | Path, model: SpeakerModel) -> None:
                 f"This model holds your own {type(regressor).__name__}, which a file without pickle cannot. "
                 "Saving it is up to you, for example with joblib.dump(model, path)."
             )
-    (_deep_model_file() if model.method == "deep" else MODEL_FILE).write(path, model)
+    (_deep_model_file() if model.method == "deep" else MODEL_FILE).write(path, model, overwrite=overwrite)
 
 
 def load_model(path: str | Path) -> SpeakerModel:

@@ -66,4 +66,4 @@ def test_mos_prints_saves_and_draws(cli, tmp_path):
     rows = csv.DictReader((tmp_path / "mos.csv").read_text("utf-8").splitlines())
     assert [float(row["mean"]) for row in rows] == pytest.approx([14 / 3, 7 / 3])
     assert (tmp_path / "mos.png").read_bytes().startswith(b"\x89PNG")
-    assert "a listener's ratings" in cli("mos", "-o", "a.csv", "b.csv", cwd=tmp_path, status=1).stderr
+    assert "a.csv exists" in cli("mos", "-o", "a.csv", "b.csv", cwd=tmp_path, status=1).stderr

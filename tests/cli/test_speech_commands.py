@@ -68,7 +68,7 @@ def test_no_command_writes_over_a_recording(cli, samples, sample_model, tmp_path
     soundfile.write(folder / "take09.wav", np.zeros(8000), 8000)
     before = {path: path.read_bytes() for path in folder.iterdir()}
     arguments = [sample_model if word == "MODEL" else word for word in command.split()]
-    assert "never written over" in cli(*arguments, cwd=folder, status=1).stderr
+    assert "choose another output" in cli(*arguments, cwd=folder, status=1).stderr
     assert {path: path.read_bytes() for path in folder.iterdir()} == before
 
 

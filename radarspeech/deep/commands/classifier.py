@@ -142,9 +142,9 @@ class CommandClassifier(ClassifierMixin, BaseEstimator):
         is_sure = (chances.max(axis=1) >= self.min_confidence) & chances.any(axis=1)
         return np.where(is_sure, self.classes_[chances.argmax(axis=1)], NONE_OF_THESE)
 
-    def save(self, path: str | Path) -> None:
+    def save(self, path: str | Path, *, overwrite: bool = False) -> None:
         """Write the fitted classifier at exactly `path`."""
-        CLASSIFIER_FILE.write(path, self.contents())
+        CLASSIFIER_FILE.write(path, self.contents(), overwrite=overwrite)
 
     @classmethod
     def load(cls, path: str | Path) -> "CommandClassifier":

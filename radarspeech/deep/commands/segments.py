@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from radarspeech.errors import RadarSpeechError, warn
+from radarspeech.io import kinds
 from radarspeech.io.tables import read_table, write_table
 from radarspeech.signals import Array
 
@@ -62,11 +63,15 @@ def read_segments(path: str | Path, *, labelled: bool = True) -> list[Segment]:
     return segments
 
 
-def write_answers(path: str | Path, segments: Sequence[Segment], *, confidences: Sequence[float]) -> None:
+def write_answers(
+    path: str | Path, segments: Sequence[Segment], *, confidences: Sequence[float], overwrite: bool = False
+) -> None:
     """Write the segments as `read_segments` reads them, each with the probability of its likeliest label."""
     rows = zip(segments, confidences, strict=True)
     write_table(
         path,
         [*PLACE, "label", "confidence"],
         ([one.take, one.start, one.end, one.label, round(confidence, 3)] for one, confidence in rows),
+        kind=kinds.ANSWERS,
+        overwrite=overwrite,
     )

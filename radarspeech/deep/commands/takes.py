@@ -39,9 +39,9 @@ class CommandModel:
     classifier: CommandClassifier
     timing: Timing | None
 
-    def save(self, path: str | Path) -> None:
+    def save(self, path: str | Path, *, overwrite: bool = False) -> None:
         """Write the model at exactly `path`."""
-        MODEL_FILE.write(path, [self.classifier.contents(), self.timing])
+        MODEL_FILE.write(path, [self.classifier.contents(), self.timing], overwrite=overwrite)
 
     @classmethod
     def load(cls, path: str | Path) -> "CommandModel":

@@ -10,10 +10,11 @@ from matplotlib.figure import Figure
 from radarspeech.deep.multimodal.probes import Probe
 from radarspeech.deep.multimodal.protocol import Fold, Score
 from radarspeech.deep.multimodal.wav2vec import centre_similarity
-from radarspeech.io.tables import write_table
+from radarspeech.io import kinds
+from radarspeech.io.output import Output, check_outputs
+from radarspeech.io.tables import table_kind, write_table
 from radarspeech.plots.figures import new_figure, save_figure
 
-REPORT_FILES = ("summary.csv", "trials.csv", "probes.csv", "confusion.csv", "confusion.png")
 EVERYONE = "all"
 ACCURACIES = ("whisper_stock_percent", "whisper_tuned_percent")
 SUMMARY = (
@@ -21,39 +22,49 @@ SUMMARY = (
     *ACCURACIES,
     *("content_similarity", "speaker_similarity", "joint_similarity"),
 )
+TABLES = {
+    "summary.csv": SUMMARY,
+    "trials.csv": ("condition", "trial", "speaker", "content", *ACCURACIES, "similarity"),
+    "probes.csv": ("condition", "layer", "accuracy_percent"),
+    "confusion.csv": ("condition", "layer", "said", "answer", "count"),
+}
+PICTURE = "confusion.png"
+REPORT_FILES = (*TABLES, PICTURE)
 
 Row = list[str | float]
 
 
+def report_outputs(folder: str | Path) -> list[Output]:
+    """List the files that `write_report` writes, each with its kind."""
+    tables: list[Output] = [(Path(folder, name), table_kind(header)) for name, header in TABLES.items()]
+    return [*tables, (Path(folder, PICTURE), kinds.FIGURE)]
+
+
 def write_report(
-    folder: str | Path, folds: Sequence[Fold], *, groups: Mapping[str, str] | None = None
+    folder: str | Path,
+    folds: Sequence[Fold],
+    *,
+    groups: Mapping[str, str] | None = None,
+    overwrite: bool = False,
 ) -> list[Row]:
     """Write the files of `REPORT_FILES`, and return the summary's rows. `groups` has each speaker's group."""
-    summary, trials, accuracies, confusion, picture = (Path(folder) / name for name in REPORT_FILES)
+    check_outputs(report_outputs(folder), overwrite=overwrite)
     scores = [score for fold in folds for score in fold.scores]
     probes = {key: sum((fold.probes[key] for fold in folds), Probe([], [])) for key in folds[0].probes}
-    write_table(summary, SUMMARY, rows := summarize(scores, groups=groups or {}))
-    write_table(
-        trials, ["condition", "trial", "speaker", "content", *ACCURACIES, "similarity"], map(_row, scores)
-    )
-    write_table(
-        accuracies,
-        ["condition", "layer", "accuracy_percent"],
-        ([*key, probe.accuracy] for key, probe in probes.items()),
-    )
-    write_table(
-        confusion,
-        ["condition", "layer", "said", "answer", "count"],
-        (
-            [*key, probe.labels[said], probe.labels[answer], count]
-            for key, probe in probes.items()
-            for (said, answer), count in np.ndenumerate(probe.confusion)
-            if count
-        ),
-    )
+    summary = summarize(scores, groups=groups or {})
+    accuracies: list[Row] = [[*key, probe.accuracy] for key, probe in probes.items()]
+    confusions: list[Row] = [
+        [*key, probe.labels[said], probe.labels[answer], count]
+        for key, probe in probes.items()
+        for (said, answer), count in np.ndenumerate(probe.confusion)
+        if count
+    ]
+    contents = (summary, list(map(_row, scores)), accuracies, confusions)
+    for (name, header), rows in zip(TABLES.items(), contents, strict=True):
+        write_table(Path(folder, name), header, rows, overwrite=overwrite)
     ablation = [(condition, probe) for (condition, layer), probe in probes.items() if layer == "BiLSTM"][-2:]
-    save_figure(picture, plot_confusions(dict(ablation)))
-    return rows
+    save_figure(Path(folder, PICTURE), plot_confusions(dict(ablation)), overwrite=overwrite)
+    return summary
 
 
 def summarize(scores: Sequence[Score], *, groups: Mapping[str, str]) -> list[Row]:

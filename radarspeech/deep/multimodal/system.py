@@ -56,9 +56,9 @@ class MultimodalModel:
         codes, states, mel = (output[0, :covered].numpy() for output in outputs)
         return Layers(codes, states, self.mel_scaler.mean + self.mel_scaler.deviation * mel)
 
-    def save(self, path: str | Path) -> None:
+    def save(self, path: str | Path, *, overwrite: bool = False) -> None:
         """Write the model at exactly `path`."""
-        MODEL_FILE.write(path, self)
+        MODEL_FILE.write(path, self, overwrite=overwrite)
 
     @staticmethod
     def load(path: str | Path) -> "MultimodalModel":

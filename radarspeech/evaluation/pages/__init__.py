@@ -10,7 +10,8 @@ import jinja2
 
 from radarspeech.errors import RadarSpeechError
 from radarspeech.io.audio import write_audio
-from radarspeech.io.output import atomic_path
+from radarspeech.io.kinds import Kind
+from radarspeech.io.output import atomic_path, output_path
 from radarspeech.signals import Audio
 
 _TEMPLATES = jinja2.Environment(
@@ -25,14 +26,15 @@ _TEMPLATES.filters["figure"] = lambda value, form: format(value, form) if value 
 
 def check_page_name(path: str | Path) -> None:
     """Raise unless a browser would take `path` for a page."""
-    if Path(path).suffix.lower() not in (".html", ".htm"):
+    if output_path(path).suffix.lower() not in (".html", ".htm"):
         raise RadarSpeechError(f"Cannot save a page as {path}; end the name with .html.")
 
 
-def write_page(path: str | Path, template: str, **values: Any) -> None:
+def write_page(path: str | Path, template: str, *, kind: Kind, overwrite: bool, **values: Any) -> None:
     """Fill in one of this folder's templates. All text is escaped."""
-    with atomic_path(path) as scratch:
-        scratch.write_text(_TEMPLATES.get_template(template).render(values), "utf-8", errors="replace")
+    with atomic_path(path, kind, overwrite=overwrite) as scratch:
+        page = _TEMPLATES.get_template(template).render(values, generator=kind.tag)
+        scratch.write_text(page, "utf-8", errors="replace")
 
 
 def embedded(write: Callable[[Path], None], *, media_type: str) -> str:
