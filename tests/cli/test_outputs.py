@@ -32,7 +32,7 @@ def test_a_users_file_stops_the_work_until_overwrite_is_given(
     monkeypatch.chdir(tmp_path)
     shutil.copytree(samples / "test", "takes")
     shutil.copy(sample_model, "model")
-    (tmp_path / "one.csv").write_text(f"radar,video\n{TAKE}.radar.wav,{TAKE}.mp4\n")
+    (tmp_path / "one.csv").write_text(f"radar,video,microphone\n{TAKE}.radar.wav,{TAKE}.mp4,{TAKE}.mic.wav\n")
     (tmp_path / "ratings.csv").write_text("listener,take,condition,score\na,t,x,3\nb,t,x,4\n")
     run(command)
     written = [path.rename(tmp_path / path.name) for path in list((tmp_path / "out").iterdir())]

@@ -23,7 +23,7 @@ def test_tracks_come_back_as_they_were_written(tmp_path_factory, frames, seed):
             rs.read_formants,
         ),
     ]:
-        rs.write_track(path, track)
+        rs.write_track(path, track, overwrite=True)
         for name, values in vars(read(path)).items():
             if values is not None:
                 np.testing.assert_allclose(values, getattr(track, name), rtol=1e-8)
