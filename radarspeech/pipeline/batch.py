@@ -1,6 +1,8 @@
 """One function over many inputs, on all cores, carrying on past those that fail."""
 
 import os
+import threading
+import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
@@ -43,12 +45,7 @@ def run_each(
         return run_remotely(function, items)
     if jobs == 1 or len(items) < 2:
         return (attempt(function, item) for item in items)
-
-    from joblib import Parallel, delayed
-
-    # joblib keeps its workers between calls, and with them the folder that they started in.
-    tasks = (delayed(attempt_in)(Path.cwd(), function, item) for item in items)
-    return Parallel(jobs, return_as="generator")(tasks)
+    return _in_workers(function, items, jobs)
 
 
 def run_reporting(
@@ -78,3 +75,34 @@ def attempt(function: Callable[[Item], Result], item: Item) -> Outcome[Item, Res
         except (RadarSpeechError, OSError) as failure:
             error = str(failure)
     return Outcome(item, result, error, tuple(dict.fromkeys(str(warning.message) for warning in caught)))
+
+
+def _in_workers(
+    function: Callable[[Item], Result], items: Sequence[Item], jobs: int
+) -> Iterator[Outcome[Item, Result]]:
+    from concurrent.futures import BrokenExecutor
+
+    from joblib import Parallel, delayed, effective_n_jobs
+
+    count = min(effective_n_jobs(jobs), len(items))
+    workers = Parallel(count, return_as="generator", initializer=_end_with_parent, initargs=(os.getpid(),))
+    try:
+        # joblib keeps its workers between calls, and with them the folder that they started in.
+        yield from workers(delayed(attempt_in)(Path.cwd(), function, item) for item in items)
+    except BrokenExecutor as error:
+        raise RadarSpeechError("A worker died, most likely for lack of memory; use fewer --jobs.") from error
+
+
+def _end_with_parent(pid: int) -> None:
+    """Have this worker watch the process that started it, which cannot clean up if it is killed."""
+    from multiprocessing import parent_process
+
+    def watch() -> None:
+        if os.name == "nt" and (parent := parent_process()):
+            parent.join()
+        else:  # here joblib gives its workers nothing to wait on, but an orphan gets a new parent
+            while os.getppid() == pid:
+                time.sleep(0.2)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 import radarspeech
-from radarspeech.errors import RadarSpeechError, warn
+from radarspeech.errors import RadarSpeechError, require_numbers, require_type, warn
+from radarspeech.io.output import require_writable
 from radarspeech.pipeline.batch import Item, Outcome, Result, attempt_in, remote_runner
 
 _ONE_AT_A_TIME = threading.Lock()
@@ -28,11 +29,19 @@ def on_cluster(address: str, *, timeout: float = 30) -> Iterator[None]:
     timeout : float
         Seconds to wait for the scheduler, and then for its first worker.
 
+    Returns
+    -------
+    context manager
+
     Examples
     --------
-    >>> with on_cluster("tcp://10.0.0.1:8786"):
-    ...     model = train("takes")
+    This needs a running ``dask scheduler`` and its workers.
+
+    >>> with rs.on_cluster("tcp://127.0.0.1:8786"):  # doctest: +SKIP
+    ...     model = rs.train("data_samples/train")
     """
+    require_type("address", address, str)
+    require_numbers(timeout=timeout)
     try:
         from distributed import Client
         from distributed.comm import resolve_address
@@ -72,6 +81,7 @@ def _check_workers(client: Any, timeout: float) -> None:
             raise RadarSpeechError(
                 f"Worker {worker} lacks radarspeech {radarspeech.__version__}; install it."
             )
+    require_writable(Path.cwd())
     # A folder of the same name on a worker's own disk would swallow the results.
     with tempfile.TemporaryDirectory(prefix=".radarspeech-", dir=Path.cwd()) as mark:
         for worker, is_shared in client.run(Path(mark).exists).items():

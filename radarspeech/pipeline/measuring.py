@@ -1,19 +1,18 @@
 """Measuring the three recordings of a take, each on its own clock. This is most of the cost of training."""
 
-import hashlib
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from radarspeech import __version__
-from radarspeech.errors import RadarSpeechError, require_file
+from radarspeech.errors import RadarSpeechError
 from radarspeech.io.archives import Format
 from radarspeech.io.audio import read_audio
 from radarspeech.io.capture import read_capture
 from radarspeech.io.takes import Take
 from radarspeech.lips.tracker import track_lips
 from radarspeech.pipeline.alignment import MAX_OFFSET, Alignment, align_pitch
+from radarspeech.pipeline.cache import cached
 from radarspeech.pipeline.methods import stage_method_for
 from radarspeech.praat import praat_formants, praat_pitch
 from radarspeech.radar.pitch import track_pitch
@@ -46,15 +45,12 @@ CACHE_FILE = Format("feature cache", 1, (Measured, PitchTrack, LipTrack, Formant
 
 
 def measure(take: Take, *, method: str = "default", cache: str | Path | None = None) -> Measured:
-    """Measure a take, or read the result from `cache` if its files and settings have not changed."""
-    if cache is None:
-        return _measure(take, method)
-    path = Path(cache) / f"{_fingerprint(take, method)}.npz"
-    with suppress(RadarSpeechError):
-        return CACHE_FILE.read(path)
-    measured = _measure(take, method)
-    CACHE_FILE.write(path, measured, overwrite=True)
-    return measured
+    """Measure a take, or read the result from `cache` if its files, settings and code have not changed."""
+    settings = (method == "paper", take.offset, take.rate, take.channels, take.region)
+    compute = partial(_measure, take, method)
+    return cached(
+        compute, cache, file_format=CACHE_FILE, files=take.files, settings=settings, module=__name__
+    )
 
 
 def recording_of(take: Take) -> Take:
@@ -117,12 +113,3 @@ def _matched(pitch: PitchTrack, voice: PitchTrack, *, least: float, reach: float
 
 def _has_microphone_channel(take: Take) -> bool:
     return "mic" in (take.channels or "").lower()
-
-
-def _fingerprint(take: Take, method: str) -> str:
-    files = [
-        (path.resolve(), path.stat().st_size, path.stat().st_mtime_ns)
-        for path in map(require_file, take.files)
-    ]
-    settings = (__version__, method == "paper", take.offset, take.rate, take.channels, take.region)
-    return hashlib.sha256(repr((files, settings)).encode()).hexdigest()[:32]
