@@ -2,8 +2,8 @@
 
     python -m benchmarks.lips_accuracy FACES [--people s4 s16 ...] [--fitted FOLDER]
 
-FACES holds clips and their ``lips.csv``. To judge on people whom the filters never saw, fit them without
-those people (``python -m benchmarks.lip_fitting``) and give that folder as ``--fitted``.
+FACES holds clips and their ``lips.csv``. To judge on people whom the networks never saw, fit them without
+those people (``python -m fitting.lips``) and give that folder as ``--fitted``.
 """
 
 import argparse
@@ -14,13 +14,14 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from benchmarks.lip_fitting.faces import person, read_labels
+from fitting.lips.faces import person, read_labels
 from radarspeech.io.video import read_frames
 from radarspeech.lips.alignment import ALIGNER
 from radarspeech.lips.geometry import Pose, Window
-from radarspeech.lips.network import read_arrays
+from radarspeech.lips.network import read_parameters
 from radarspeech.lips.segmentation import SEGMENTER
 from radarspeech.lips.tracker import METHODS, LipTracker
+from radarspeech.lips.visibility import VERIFIER
 from radarspeech.signals import LipTrack
 from radarspeech.signals.fields import Array
 
@@ -136,15 +137,22 @@ def _table(track: LipTrack) -> Array:
     return np.column_stack([track.width, track.height, track.center])
 
 
+def use_weights(folder: Path) -> None:
+    """Put the networks that a folder holds in place of the package's."""
+    for network in ALIGNER, SEGMENTER, VERIFIER:
+        if (path := folder / network.path.name).exists():
+            network.parameters = read_parameters(path)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("faces", type=Path)
     parser.add_argument("--people", nargs="*", help="by default everyone")
-    parser.add_argument("--fitted", type=Path, help="filters to use in place of the package's")
+    parser.add_argument("--fitted", type=Path, help="weights to use in place of the package's")
     options = parser.parse_args()
     cv2.setNumThreads(1)
-    for stack in (ALIGNER, SEGMENTER) if options.fitted else ():
-        stack.arrays = read_arrays(options.fitted / stack.path.name)
+    if options.fitted:
+        use_weights(options.fitted)
     clips = read_labels(options.faces)
     clips = {
         clip: labels for clip, labels in clips.items() if person(clip) in (options.people or [person(clip)])

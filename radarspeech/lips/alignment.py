@@ -4,14 +4,14 @@ import cv2
 import numpy as np
 
 from radarspeech.lips.geometry import Closeup, Pose, Sighting, Window
-from radarspeech.lips.network import FilterStack, Layer
+from radarspeech.lips.network import Conv, ConvNet
 from radarspeech.signals.fields import Array
 
 FACE = Window(48, 48, density=15, center=-0.6j)
 
-ALIGNER = FilterStack(
+ALIGNER = ConvNet(
     "aligner",
-    (Layer(16, 4, 2), Layer(32, 4, 2), Layer(32), Layer(48, 4, 2), Layer(48), Layer(5, 6, padding=0)),
+    (Conv(16, 4, 2), Conv(32, 4, 2), Conv(32), Conv(48, 4, 2), Conv(48), Conv(5, 6, padding=0)),
 )
 """From the `contrast` of a `FACE` patch to the step that would align it, and the log odds of a face."""
 

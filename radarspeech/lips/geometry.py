@@ -1,5 +1,7 @@
 """Where a head is in a picture, and how to cut upright patches out of it."""
 
+import cmath
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -35,7 +37,7 @@ class Pose(NamedTuple):
     @classmethod
     def from_step(cls, step: Array) -> "Pose":
         """The inverse of `as_step`."""
-        return cls(complex(step[0], step[1]), complex(np.exp(complex(step[2], step[3]))))
+        return cls(complex(step[0], step[1]), cmath.exp(complex(step[2], step[3])))
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class Window:
     density: float
     center: complex = 0
 
-    @property
+    @cached_property
     def corner(self) -> complex:
         """The place of the first pixel."""
         return self.center - complex(self.columns - 1, self.rows - 1) / 2 / self.density
@@ -79,7 +81,7 @@ class Closeup:
     _REACH = 2.6  # mouth widths from the tip of the nose
 
     def __init__(self, picture: Array, pose: Pose) -> None:
-        halvings = max(0, int(np.ceil(np.log2(abs(pose.axis) / 64))))
+        halvings = max(0, math.ceil(math.log2(abs(pose.axis) / 64)))
         self._shrink = 2**halvings
         nose, reach = pose.point(-0.6j), self._REACH * abs(pose.axis)
         top, bottom = self._span(nose.imag, reach, picture.shape[0])

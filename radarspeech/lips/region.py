@@ -1,5 +1,7 @@
 """A mouth in a box that the user gives, for video that does not show the whole face."""
 
+from numbers import Real
+
 import numpy as np
 
 from radarspeech.errors import RadarSpeechError
@@ -18,11 +20,13 @@ class FixedRegion:
     """Stands in for a `HeadFollower`: the mouth is taken to stay in one box."""
 
     def __init__(self, region: Region) -> None:
-        if len(region) != 4 or not np.isfinite(region).all() or min(region[2:]) < 8:
+        sides = list(region) if np.iterable(region) else []
+        numeric = all(isinstance(side, Real) for side in sides)
+        if not (numeric and len(sides) == 4 and np.isfinite(sides).all() and min(sides[2:]) >= 8):
             raise RadarSpeechError(
                 f"The region {region} is no box; give left, top, width and height, the last two at least 8."
             )
-        self._region = left, top, width, height = region
+        self._region = left, top, width, height = tuple(np.array(sides).tolist())
         self._pose = Pose(complex(left + (width - 1) / 2, top + (height - 1) / 2), _MOUTH_SHARE * width)
 
     def see(self, picture: Array, time: float) -> Sighting:
@@ -45,7 +49,7 @@ class FixedRegion:
 
         change = max((Pose(0, scale) for scale in (0.5, 0.7, 1, 1.35)), key=lambda c: usual_lips(c)[4])
         for _ in range(2):
-            width, _, x, y, confidence = usual_lips(change)
-            if confidence > 0.5:
+            width, _, x, y, overlap = usual_lips(change)
+            if overlap > 0.5:
                 change = change.moved(Pose(complex(x, y), width))
         return change.as_step()

@@ -1,25 +1,24 @@
 """Ways to look for faces in a whole picture. Each gives rough poses, which `align` then judges."""
 
 from collections.abc import Callable
-from functools import cache, partial
-from typing import Any
+from functools import partial
 
 import cv2
 import numpy as np
 
 from radarspeech.lips.alignment import FACE, assess
+from radarspeech.lips.cascade import WINDOW, detect_faces
 from radarspeech.lips.geometry import Pose, Window
 from radarspeech.signals.fields import Array
 
 Search = Callable[[Array], list[Pose]]
 """From a grey picture of uint8 to the poses that may be on faces."""
 
-_CELL = 24  # the cascade's own size in pixels
 _MOUTH_IN_BOX = Pose(0.29j, 0.29)  # in box widths from the middle of the box
 
 
 def cascade_poses(grey: Array, *, smallest: float, largest: float = 1, roll: float = 0) -> list[Pose]:
-    """Return a pose for each face that scikit-image's LBP cascade sees.
+    """Return a pose for each face that the cascade sees.
 
     Parameters
     ----------
@@ -29,25 +28,16 @@ def cascade_poses(grey: Array, *, smallest: float, largest: float = 1, roll: flo
     roll : float
         Radians, clockwise. The cascade sees faces within about 0.25 of it.
     """
-    small, whole = _shrunk(grey, _CELL / (smallest * min(grey.shape)))
+    small, whole = _shrunk(grey, WINDOW / (smallest * min(grey.shape)))
     rows, columns = small.shape
     # The margin lets the cascade see a face that fills the frame.
-    view = Window(columns + _CELL // 2, rows + _CELL // 2, density=1)
+    view = Window(columns + WINDOW // 2, rows + WINDOW // 2, density=1)
     turned = Pose(complex(columns - 1, rows - 1) / 2, complex(np.exp(1j * roll)))
-    widest = max(round(1.2 * largest * min(columns, rows)), _CELL)
-    boxes = _cascade().detect_multi_scale(
-        view.cut(small, turned, fineness=1),
-        scale_factor=1.2,
-        step_ratio=1,
-        min_size=(_CELL, _CELL),
-        max_size=(widest, widest),
-        min_neighbor_number=1,
-    )
-    poses = []
-    for box in boxes:
-        middle = view.corner + complex(box["c"], box["r"]) + (1 + 1j) * (box["width"] - 1) / 2
-        poses.append(whole.moved(turned).moved(Pose(middle, box["width"])).moved(_MOUTH_IN_BOX))
-    return poses
+    widest = max(1.2 * largest * min(columns, rows), WINDOW)
+    return [
+        whole.moved(turned).moved(Pose(view.corner + middle, width)).moved(_MOUTH_IN_BOX)
+        for middle, width in detect_faces(view.cut(small, turned, fineness=1), widest=widest)
+    ]
 
 
 def grid_poses(grey: Array) -> list[Pose]:
@@ -60,7 +50,7 @@ def grid_poses(grey: Array) -> list[Pose]:
     poses = [
         Pose(complex(x, y), unit)
         for unit in min(rows, columns) * np.array([0.085, 0.125, 0.18, 0.26])
-        if unit > _CELL / 4
+        if unit > WINDOW / 4
         for x in np.arange(unit, columns - 0.5 * unit, 0.8 * unit)
         for y in np.arange(1.5 * unit, rows, 0.8 * unit)
     ]
@@ -92,11 +82,3 @@ def _shrunk(grey: Array, factor: float) -> tuple[Array, Pose]:
     factor = max(min(factor, 1), 1 / min(grey.shape))
     small = cv2.resize(grey, None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA)
     return small, Pose((1 + 1j) * (1 / factor - 1) / 2, 1 / factor)
-
-
-@cache
-def _cascade() -> Any:
-    from skimage.data import lbp_frontal_face_cascade_filename
-    from skimage.feature import Cascade
-
-    return Cascade(lbp_frontal_face_cascade_filename())

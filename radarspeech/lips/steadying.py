@@ -25,15 +25,18 @@ class Drift:
 
     def __init__(self) -> None:
         self._value: Array | None = None
+        self._seen = 0
 
     def update(self, measured: Array, frames: int) -> Array:
         """Return a value for each frame of a batch, moving from the last batch's towards `measured`."""
+        memory = min(self._seen, self._MEMORY)  # so that a short first batch is soon outweighed
+        self._seen += frames
         if self._value is None:
             self._value = measured
             return np.broadcast_to(measured, (frames, *measured.shape))
-        shares = np.arange(1, frames + 1, dtype=np.float32) / (frames + self._MEMORY)
+        shares = np.arange(1, frames + 1, dtype=np.float32) / (frames + memory)
         values = self._value + np.multiply.outer(shares, measured - self._value)
-        self._value = values[-1]
+        self._value = values[-1].copy()
         return values
 
 
@@ -45,18 +48,14 @@ class Light:
 
     def even(self, patches: Array) -> Array:
         """Return `MOUTH` patches, shape (n, rows, columns, 3), as float32 in which skin is about 1."""
-        evened = patches.astype(np.float32) + 4  # keeps a channel that is all but black from amplifying noise
-        evened = divide_channels(evened, evened[_NOSE_AND_CHEEKS].sum(axis=1).sum(axis=1))
+        evened = np.add(patches, 4, dtype=np.float32)  # keeps a nearly black channel from amplifying noise
+        skin = evened[_NOSE_AND_CHEEKS].sum(axis=1).sum(axis=1)
+        evened /= np.repeat(skin[:, None, None], MOUTH.columns, axis=2)  # NumPy is faster a row at a time
         shading = cv2.GaussianBlur(evened.mean(axis=0), (0, 0), _SHADING_SCALE)
         evened /= self._shading.update(shading, len(patches))
         return evened
 
 
-def divide_channels(patches: Array, divisors: Array) -> Array:
-    """Divide patches (n, rows, columns, 3) by divisors (n, 3), which NumPy does faster a row at a time."""
-    return patches / np.repeat(divisors[:, None, None], patches.shape[2], axis=2)
-
-
 def crops_of(evened: Array) -> Array:
     """Return the mouth crops, as uint8, of patches that `Light` has evened."""
-    return (SKIN * evened[_CROP] + 0.5).clip(0, 255).astype(np.uint8)
+    return cv2.convertScaleAbs(evened.reshape(len(evened), -1), alpha=SKIN).reshape(evened.shape)[_CROP]

@@ -1,25 +1,27 @@
 """Track the lips through a video file, or through frames as they come."""
 
 from collections.abc import Callable
+from numbers import Integral, Real
 from pathlib import Path
 
 import numpy as np
 
-from radarspeech.errors import RadarSpeechError
+from radarspeech.errors import RadarSpeechError, require_type
 from radarspeech.io.video import read_frames
 from radarspeech.lips.following import HeadFollower
 from radarspeech.lips.geometry import Pose, Sighting
+from radarspeech.lips.measuring import LipMeter, Lips
 from radarspeech.lips.region import FixedRegion, Region
-from radarspeech.lips.segmentation import Segmenter, fit_ovals, shows_mouth
-from radarspeech.lips.steadying import CROP_SHAPE, MOUTH, Drift, Light, crops_of
-from radarspeech.lips.threshold import threshold_lips
+from radarspeech.lips.steadying import CROP_SHAPE
 from radarspeech.signals import LipTrack
 from radarspeech.signals.fields import Array
 
 METHODS = ("default", "paper")
 
-_BATCH = 100  # frames that are measured together
+_LARGEST_BATCH = 1000  # frames
 _SMOOTHING = 0.02  # seconds
+_BLACK = np.zeros(CROP_SHAPE, np.uint8)
+_FIELDS = "times", "width", "height", "center", "confidence", "roll", "crops"
 
 
 def track_lips(
@@ -37,13 +39,13 @@ def track_lips(
     video : str or Path
         Any file that FFmpeg reads. It is streamed, so only the result takes memory.
     method : {"default", "paper"}
-        ``"paper"`` thresholds R + B - 2G and nothing more. Both find the head in the same way.
+        ``"paper"`` thresholds R + B - 2G and nothing more. Both find the mouth in the same way.
     region : (left, top, width, height), optional
         A box around the mouth in pixels of the upright frame, for video that does not show the whole face.
     crops : bool
         Whether to keep a steady picture of the mouth for each frame, 48 by 40 pixels (5.8 kB).
     progress : callable, optional
-        Called with the share of the file that is done.
+        Called with the share of the file that is done, from 0 to 1.
 
     Returns
     -------
@@ -54,7 +56,15 @@ def track_lips(
     ------
     RadarSpeechError
         If the file cannot be read or no frame shows a mouth.
+
+    Examples
+    --------
+    >>> lips = rs.track_lips("data_samples/test/take09.mp4")
+    >>> bool(lips.found.all()), lips.crops.shape[1:]
+    (True, (40, 48, 3))
     """
+    if not (progress is None or callable(progress)):
+        raise RadarSpeechError(f"progress is {progress!r}; give a function of the share that is done.")
     tracker = LipTracker(method=method, region=region, crops=crops)
     for frame in read_frames(video):
         tracker.add(None if frame.damaged else frame.picture, time=frame.time)
@@ -66,32 +76,69 @@ def track_lips(
     if region is not None:
         raise RadarSpeechError(f"No mouth was found in the region {region} of {video}; check the box.")
     raise RadarSpeechError(
-        f"No face with a visible mouth was found in {video}. Film the whole face from the front, or give a "
-        "box around the mouth with --region LEFT TOP WIDTH HEIGHT (region= in Python)."
+        f"No face with a visible mouth was found in {video}. Film the whole face from the front with nothing "
+        "over the mouth, or give a box around it with --region LEFT TOP WIDTH HEIGHT (region= in Python)."
     )
 
 
 class LipTracker:
     """Measure the lips in frames that are handed over one at a time, as from a camera.
 
-    The options are those of `track_lips`.
+    `add` keeps the results until `track` is called. `feed` returns them as they are finished and keeps
+    nothing, so memory does not grow.
+
+    Parameters
+    ----------
+    method : {"default", "paper"}
+        ``"paper"`` thresholds R + B - 2G and nothing more.
+    region : (left, top, width, height), optional
+        A box around the mouth in pixels, for frames that do not show the whole face.
+    crops : bool
+        Whether to give a steady picture of the mouth for each frame, 48 by 40 pixels.
+    batch : int
+        Frames that are measured together, from 1 to 1,000. `feed` is at most this many frames late.
+
+    Examples
+    --------
+    >>> from radarspeech.lips.drawing import draw_face
+    >>> tracker = rs.LipTracker.live()
+    >>> print(tracker.feed(draw_face(), time=0.0))
+    None
+    >>> tracker.feed(draw_face(), time=0.04).times
+    array([0.])
+    >>> tracker.flush().times
+    array([0.04])
     """
 
-    def __init__(self, *, method: str = "default", region: Region | None = None, crops: bool = True) -> None:
-        if method not in METHODS:
+    def __init__(
+        self, *, method: str = "default", region: Region | None = None, crops: bool = True, batch: int = 100
+    ) -> None:
+        if not (isinstance(method, str) and method in METHODS):
             raise RadarSpeechError(f"There is no lip method {method!r}; choose {' or '.join(METHODS)}.")
-        self._method = method
+        if not (isinstance(batch, Integral) and 1 <= batch <= _LARGEST_BATCH):
+            raise RadarSpeechError(f"batch is {batch!r}; give from 1 to {_LARGEST_BATCH} frames.")
+        require_type("crops", crops, bool, np.bool_, int)
+        self._method, self._keeps_crops, self._batch = method, crops, batch
         self._finder = HeadFollower() if region is None else FixedRegion(region)
-        self._offset, self._light, self._segmenter = Drift(), Light(), Segmenter()
-        self._times: list[float] = []
-        self._waiting: dict[int, Sighting] = {}
-        # One entry for each batch: the frames that showed a mouth, their measurements, their crops.
-        self._frames: list[Array] = []
-        self._rows: list[Array] = []
-        self._crops: list[Array] | None = [] if crops else None
+        self._meter = LipMeter(self._finder, method=method)
+        self._latest = -np.inf
+        self._waiting: list[tuple[float, Sighting | None]] = []
+        # The last frame that was given out, as the neighbour of the next; then those not yet given out.
+        self._measured: list[tuple[float, Lips]] = [(-np.inf, Lips())]
+        self._kept: list[LipTrack] = []
 
-    def add(self, picture: Array | None, *, time: float) -> bool:
-        """Take the next frame, and return whether a face is in view with its mouth inside the picture.
+    @classmethod
+    def live(
+        cls, *, method: str = "default", region: Region | None = None, crops: bool = True
+    ) -> "LipTracker":
+        """Return a tracker whose `feed` is one frame late. The options are those of the class."""
+        return cls(method=method, region=region, crops=crops, batch=1)
+
+    def __repr__(self) -> str:
+        return f"LipTracker(method={self._method!r}, crops={self._keeps_crops}, batch={self._batch})"
+
+    def feed(self, picture: Array | None, *, time: float) -> LipTrack | None:
+        """Take the next frame.
 
         Parameters
         ----------
@@ -99,27 +146,60 @@ class LipTracker:
             RGB and upright; None for a frame that was lost.
         time : float
             Seconds, later than the last frame's.
+
+        Returns
+        -------
+        LipTrack or None
+            The earlier frames that this one finishes, if any.
         """
-        if not np.isfinite(time) or (self._times and time <= self._times[-1]):
-            raise RadarSpeechError(f"A frame has the time {time}; each must be later than the one before.")
-        sighting = None if picture is None else self._sighting(picture, time)
-        if sighting:
-            self._waiting[len(self._times)] = sighting
-        self._times.append(time)
-        if len(self._waiting) == _BATCH:
-            self._measure_waiting()
-        return sighting is not None
+        self._see(picture, time)
+        return self._finish_batch()
+
+    def flush(self) -> LipTrack | None:
+        """Return the frames that `feed` still holds, if any."""
+        return self._finish(held_back=0)
+
+    def add(self, picture: Array | None, *, time: float) -> bool:
+        """Take the next frame, and keep its result for `track`.
+
+        Parameters
+        ----------
+        picture : ndarray of uint8, shape (rows, columns, 3), or None
+            RGB and upright; None for a frame that was lost.
+        time : float
+            Seconds, later than the last frame's.
+
+        Returns
+        -------
+        bool
+            Whether a head is in view with the place of its mouth inside the picture. It may be covered.
+        """
+        in_view = self._see(picture, time)
+        self._kept += filter(None, [self._finish_batch()])
+        return in_view
 
     def track(self) -> LipTrack:
-        """Return the track of the frames so far."""
-        if self._waiting:
-            self._measure_waiting()
-        times = np.array(self._times)
-        table = _smoothed(self._per_frame(self._rows, np.array([np.nan] * 4 + [0, np.nan])), times)
-        crops = None if self._crops is None else self._per_frame(self._crops, np.zeros(CROP_SHAPE, np.uint8))
-        return LipTrack(times, table[:, 0], table[:, 1], table[:, 2:4], table[:, 4], crops, roll=table[:, 5])
+        """Return the track of the frames that were added so far."""
+        self._kept += filter(None, [self.flush()])
+        if not self._kept:
+            raise RadarSpeechError("The tracker holds no frames; give it some with add().")
+        if len(self._kept) > 1:
+            names = _FIELDS if self._keeps_crops else _FIELDS[:-1]
+            fields = {name: np.concatenate([getattr(part, name) for part in self._kept]) for name in names}
+            self._kept.clear()  # before the track copies them
+            self._kept.append(LipTrack(**fields))
+        return self._kept[0]
+
+    def _see(self, picture: Array | None, time: float) -> bool:
+        if not (isinstance(time, Real) and self._latest < time < np.inf):
+            raise RadarSpeechError(f"A frame has the time {time}; each must be later than the one before.")
+        sighting = None if picture is None else self._sighting(picture, time)
+        self._waiting.append((time, sighting))
+        self._latest = time
+        return sighting is not None
 
     def _sighting(self, picture: Array, time: float) -> Sighting | None:
+        require_type("A frame", picture, np.ndarray)
         if picture.ndim != 3 or picture.shape[2] != 3 or picture.dtype != np.uint8 or not picture.size:
             raise RadarSpeechError(
                 f"A frame is {picture.dtype} of shape {picture.shape}; give RGB as uint8 (rows, columns, 3)."
@@ -127,56 +207,46 @@ class LipTracker:
         sighting = self._finder.see(picture, time)
         return sighting if sighting and _mouth_is_inside(sighting.pose, *picture.shape[:2]) else None
 
-    def _measure_waiting(self) -> None:
-        frames, sightings = np.array(list(self._waiting)), list(self._waiting.values())
-        self._waiting = {}
+    def _finish_batch(self) -> LipTrack | None:
+        # The last frame's sizes lean on the next one's.
+        return self._finish(held_back=1) if len(self._waiting) == self._batch else None
 
-        # Followed poses are steady, but only as well placed as the one frame that they began with.
-        offsets = self._offset.update(self._finder.offset(sightings[::6]), len(sightings))
-        poses = [seen.pose.moved(Pose.from_step(step)) for seen, step in zip(sightings, offsets, strict=True)]
-        patches = np.array(
-            [seen.closeup.cut(MOUTH, pose) for seen, pose in zip(sightings, poses, strict=True)]
+    def _finish(self, *, held_back: int) -> LipTrack | None:
+        found = self._meter.measure({index: seen for index, (_, seen) in enumerate(self._waiting) if seen})
+        self._measured += [(time, found.get(index, Lips())) for index, (time, _) in enumerate(self._waiting)]
+        self._waiting = []
+        end = len(self._measured) - held_back
+        if end <= 1:
+            return None
+        times = np.array([time for time, _ in self._measured], float)
+        *columns, crops = zip(*(lips for _, lips in self._measured), strict=True)
+        width, height, center, roll, confidence, overlap = map(np.array, columns)
+        sizes = _smoothed(np.column_stack([width, height]), times, weights=overlap**4)
+        del self._measured[: end - 1]
+        done = slice(1, end)
+        return LipTrack(
+            times[done],
+            sizes[done, 0],
+            sizes[done, 1],
+            np.column_stack([center.real, center.imag])[done],
+            confidence[done],
+            np.array([_BLACK if crop is None else crop for crop in crops[done]])
+            if self._keeps_crops
+            else None,
+            roll=roll[done],
         )
-        evened = self._light.even(patches)
-
-        if self._method == "paper":
-            lips = np.array([threshold_lips(patch) for patch in patches])
-            found = lips[:, 4] > 0
-        else:
-            lips = fit_ovals(self._segmenter.masks(evened))
-            found = shows_mouth(lips[:, 4])
-        self._frames.append(frames[found])
-        self._rows.append(_in_pixels(lips, poses)[found])
-        if self._crops is not None:
-            self._crops.append(crops_of(evened)[found])
-
-    def _per_frame(self, batches: list[Array], missing: Array) -> Array:
-        values = np.full((len(self._times), *missing.shape), missing)
-        for frames, batch in zip(self._frames, batches, strict=True):
-            values[frames] = batch
-        return values
 
 
 def _mouth_is_inside(pose: Pose, rows: int, columns: int) -> bool:
-    edges = (pose.point(place) for place in (-0.45, 0.45, 0.2j))
+    edges = pose.point(-0.45), pose.point(0.45), pose.point(0.2j)
     return all(0 <= edge.real < columns and 0 <= edge.imag < rows for edge in edges)
 
 
-def _in_pixels(lips: Array, poses: list[Pose]) -> Array:
-    """Return width, height, x, y, confidence and roll from lips that were measured in mouth widths."""
-    origins, axes = np.array(poses).T
-    centers = origins + axes * (lips[:, 2] + 1j * lips[:, 3])
-    sizes = lips[:, :2] * np.abs(axes)[:, None]
-    return np.column_stack([sizes, centers.real, centers.imag, lips[:, 4], np.angle(axes)])
-
-
-def _smoothed(table: Array, times: Array) -> Array:
-    """Let each size lean on its neighbours in time, the more so the less sure it is than they are."""
-    sizes, trust = np.nan_to_num(table[:, :2]), table[:, 4:5] ** 4
+def _smoothed(sizes: Array, times: Array, *, weights: Array) -> Array:
+    """Let each size lean on its neighbours in time, the more so the less its weight is than theirs."""
     nearness = np.exp(-0.5 * (np.diff(times) / _SMOOTHING) ** 2)[:, None]
-    sums = trust * np.column_stack([sizes, np.ones(len(times))])
+    sums = weights[:, None] * np.column_stack([np.nan_to_num(sizes), np.ones(len(times))])
     earlier, later = nearness * sums[:-1], nearness * sums[1:]
     sums[1:] += earlier
     sums[:-1] += later
-    np.divide(sums[:, :2], sums[:, 2:], out=table[:, :2], where=trust > 0)
-    return table
+    return np.divide(sums[:, :2], sums[:, 2:], out=sizes, where=weights[:, None] > 0)

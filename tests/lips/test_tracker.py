@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks.lip_fitting.faces import read_labels
 from benchmarks.lips_accuracy import CONDITIONS, Condition, score_clip, track_pictures
+from fitting.lips.faces import read_labels
 from radarspeech.errors import RadarSpeechError
 from radarspeech.io.video import read_frames, write_video
 from radarspeech.lips.drawing import draw_face

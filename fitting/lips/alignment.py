@@ -1,4 +1,4 @@
-"""Fit the filters that align a face and tell it from anything else."""
+"""Fit the network that aligns a face and tells it from anything else."""
 
 from collections import deque
 from typing import NamedTuple
@@ -7,12 +7,12 @@ import cv2
 import numpy as np
 import torch
 from numpy.random import Generator
-from skimage import data
 from torch.nn import functional
 
-from benchmarks.lip_fitting.faces import Portrait
-from benchmarks.lip_fitting.training import BATCH, Network
-from benchmarks.lip_fitting.variation import blotches, random_change, varied
+from fitting.lips.faces import Portrait
+from fitting.lips.scenery import clutter, photographs
+from fitting.lips.training import BATCH, Network
+from fitting.lips.variation import random_change, varied
 from radarspeech.lips.alignment import ALIGNER, FACE, contrast
 from radarspeech.lips.geometry import Pose, Window
 from radarspeech.signals.fields import Array
@@ -22,8 +22,6 @@ STEPS = 9000
 
 _SURROUNDINGS = Window(100, 104, density=22, center=FACE.center)
 _UPRIGHT = Pose(-_SURROUNDINGS.corner * _SURROUNDINGS.density, _SURROUNDINGS.density)
-# Pictures with no face that ship with scikit-image, in the public domain or under CC0.
-_THINGS = ("brick", "cell", "clock", "coffee", "coins", "grass", "gravel", "moon", "rocket", "text")
 
 
 class _Example(NamedTuple):
@@ -37,8 +35,8 @@ def fit_aligner(portraits: list[Portrait], *, effort: float, rng: Generator) -> 
     """Return the arrays of `ALIGNER`."""
     chosen = (portraits[index] for index in rng.integers(len(portraits), size=round(effort * FACES)))
     faces = [_grey(varied(portrait, _SURROUNDINGS, Pose(0, 1), rng=rng).picture) for portrait in chosen]
-    things = 20 * [cv2.pyrDown(_grey(getattr(data, name)())) for name in _THINGS]
-    things += [_clutter(rng) for _ in range(300)]
+    things = 20 * [cv2.pyrDown(_grey(picture)) for picture in photographs()]
+    things += [clutter(rng) for _ in range(300)]
     # In use the aligner walks to whatever looks most like a face, so it is shown those places again.
     lookalikes: deque[_Example] = deque(maxlen=3000)
     network = Network(ALIGNER, inputs=1)
@@ -86,17 +84,3 @@ def _far_off(rng: Generator) -> Pose:
         step = rng.uniform((-1.5, -2, -1.5, -0.8), (1.5, 1.5, 0.1, 0.8))
         if np.linalg.norm(step) > 1:
             return Pose.from_step(step)
-
-
-def _clutter(rng: Generator, side: int = 240) -> Array:
-    """A heap of ovals and boxes of all sizes under uneven light, which has the statistics of a room."""
-    heap = np.zeros((side, side), np.uint8)
-    for size in np.sort(rng.pareto(1.3, rng.integers(40, 600)) * 6 + 4)[::-1].clip(0, side):
-        shape = rng.uniform(0, side, 2).tolist(), (size, size * rng.uniform(0.1, 1)), rng.normal(0, 30)
-        if rng.random() < 0.6:
-            cv2.ellipse(heap, shape, rng.uniform(0, 255), cv2.FILLED)
-        else:
-            cv2.fillConvexPoly(heap, cv2.boxPoints(shape).astype(np.int32), rng.uniform(0, 255))
-    light = sum(rng.random() ** 2 * blotches(heap.shape, size, rng=rng) for size in (2, 6, 15, 40))
-    picture = cv2.GaussianBlur(heap, (0, 0), rng.uniform(0.5, 3)) * rng.uniform(0.2, 1) + 30 * light + 30
-    return picture.clip(0, 255).astype(np.uint8)

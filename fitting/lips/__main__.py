@@ -1,4 +1,4 @@
-"""Fit the lip tracker's two stacks of filters: ``python -m benchmarks.lip_fitting FACES``."""
+"""Fit the lip tracker's networks: ``python -m fitting.lips FACES``."""
 
 import argparse
 from pathlib import Path
@@ -7,15 +7,20 @@ import cv2
 import numpy as np
 import torch
 
-from benchmarks.lip_fitting.alignment import fit_aligner
-from benchmarks.lip_fitting.faces import NEVER_FITTED, drawn_portraits, person, portraits, read_labels
-from benchmarks.lip_fitting.segmentation import fit_segmenter
+from fitting.lips.alignment import fit_aligner
+from fitting.lips.faces import NEVER_FITTED, drawn_portraits, person, portraits, read_labels
+from fitting.lips.segmentation import fit_segmenter
+from fitting.lips.visibility import fit_verifier
 from radarspeech.lips.alignment import ALIGNER
 from radarspeech.lips.segmentation import SEGMENTER
+from radarspeech.lips.visibility import VERIFIER
+
+FITS = {ALIGNER.name: fit_aligner, SEGMENTER.name: fit_segmenter, VERIFIER.name: fit_verifier}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("faces", type=Path, help="folder of clips and their lips.csv")
 parser.add_argument("--without", nargs="*", default=[], help="people to leave out")
+parser.add_argument("--only", nargs="+", choices=FITS, default=FITS, help="networks to fit")
 parser.add_argument("--effort", type=float, default=1, help="share of the usual examples and steps")
 parser.add_argument("--output", "-o", type=Path, default=ALIGNER.path.parent, help="by default the package")
 options = parser.parse_args()
@@ -31,6 +36,7 @@ for clip, labels in read_labels(options.faces).items():
         faces += portraits(clip, labels)
 
 options.output.mkdir(parents=True, exist_ok=True)
-for stack, fit in (ALIGNER, fit_aligner), (SEGMENTER, fit_segmenter):
-    np.savez_compressed(options.output / stack.path.name, **fit(faces, effort=options.effort, rng=rng))
-    print(f"wrote {options.output / stack.path.name}", flush=True)
+for name in options.only:
+    path = options.output / f"{name}.npz"
+    np.savez_compressed(path, **FITS[name](faces, effort=options.effort, rng=rng))
+    print(f"wrote {path}", flush=True)  # noqa: T201

@@ -1,4 +1,4 @@
-"""Fit the filters that correct the paper's colour rule."""
+"""Fit the network that corrects the paper's colour rule."""
 
 import numpy as np
 import torch
@@ -6,9 +6,9 @@ from numpy.random import Generator
 from torch import Tensor
 from torch.nn import functional
 
-from benchmarks.lip_fitting.faces import Portrait
-from benchmarks.lip_fitting.training import BATCH, Network
-from benchmarks.lip_fitting.variation import covered, random_change, varied
+from fitting.lips.faces import Portrait
+from fitting.lips.training import BATCH, Network
+from fitting.lips.variation import covered, random_change, varied
 from radarspeech.lips.segmentation import MASK, SEGMENTER, Segmenter
 from radarspeech.lips.steadying import MOUTH, Light
 from radarspeech.signals.fields import Array
@@ -45,7 +45,7 @@ def _examples(portraits: list[Portrait], count: int, rng: Generator) -> tuple[Te
         face = varied(portraits[choice], MOUTH, random_change(rng.uniform(0.03, 0.12), rng=rng), rng=rng)
         if rng.random() < 0.04:
             face = covered(face, MOUTH, rng=rng)
-        cues[index] = Segmenter().cues(Light().even(face.picture[None]))[0]
+        cues[index] = next(Segmenter().cues(Light().even(face.picture[None])))[0]
         ovals[index] = face.width, face.height, face.center.real, face.center.imag
     return torch.from_numpy(cues), torch.from_numpy(ovals)
 

@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from benchmarks.lip_fitting.faces import PORTRAIT, Portrait
-from benchmarks.lip_fitting.reshaping import Reshaping
+from fitting.lips.faces import PORTRAIT, Portrait
+from fitting.lips.reshaping import Reshaping
 from radarspeech.lips.geometry import Pose, Window
 from radarspeech.signals.fields import Array
 
@@ -19,8 +19,14 @@ def random_change(spread: float, *, rng: Generator) -> Pose:
 
 def varied(portrait: Portrait, window: Window, change: Pose, *, rng: Generator) -> Portrait:
     """Return a new face under `window`, seen from a pose that is wrong by `change`."""
+    face = repainted(portrait, window, change, rng=rng)
+    return Portrait(photograph(face.rgb, window, rng=rng), face.width, face.height, face.center)
+
+
+def repainted(portrait: Portrait, window: Window, change: Pose, *, rng: Generator) -> "Face":
+    """As `varied`, before the camera has seen it."""
     grinning = rng.random() < 0.2
-    face = _Face(portrait, Reshaping(grinning=grinning, rng=rng), window, change, rng)
+    face = Face(portrait, Reshaping(grinning=grinning, rng=rng), window, change, rng)
     steps = [
         (0.7, face.recolour_lips),
         (0.9 if grinning else 0.2, face.whiten_teeth),
@@ -33,7 +39,7 @@ def varied(portrait: Portrait, window: Window, change: Pose, *, rng: Generator) 
     for chance, step in steps:
         if rng.random() < chance:
             step()
-    return Portrait(face.photograph(), face.width, face.height, face.center)
+    return face
 
 
 def covered(face: Portrait, window: Window, *, rng: Generator) -> Portrait:
@@ -54,7 +60,7 @@ def blotches(shape: tuple[int, ...], size: float, *, rng: Generator) -> Array:
     return cv2.resize(coarse, (shape[1], shape[0]), interpolation=cv2.INTER_CUBIC)
 
 
-class _Face:
+class Face:
     """A portrait being repainted. `x` and `y` are where each pixel was on the original face."""
 
     def __init__(
@@ -111,6 +117,15 @@ class _Face:
         hair = rng.choice([0.12, 0.25, 0.5, 0.8, 1.2]) * (1 + 0.2 * self._noise(0.04))
         self._paint(below_nose * sides * chin * bare * density, (hair[..., None] * colour).astype(np.float32))
 
+    def gloss(self) -> None:
+        """Wet lips, which on dark skin are lighter than the face, and the gaps between teeth."""
+        rng = self.rng
+        rim = self.lips * np.clip((self.radius - 0.35) / 0.3, 0, 1)
+        glints = np.clip(self._noise(rng.uniform(0.06, 0.25)) + rng.uniform(-0.5, 1), 0, 2)
+        self.rgb += (rng.uniform(0.1, 0.6) * self.rgb.mean() * rim * glints)[..., None]
+        gaps = np.sin(self.x * rng.uniform(18, 30) + rng.uniform(0, 3)) ** 8
+        self.rgb *= (1 - rng.uniform(0, 0.6) * gaps * np.clip((0.65 - self.radius) / 0.15, 0, 1))[..., None]
+
     def crease(self) -> None:
         """Folds from the nose to beside the mouth."""
         rng = self.rng
@@ -153,15 +168,17 @@ class _Face:
         colour = 1 + rng.normal(0, 0.12, 3).astype(np.float32)
         self.rgb *= np.exp(light[..., None] * colour + rng.normal(0, 0.13, 3).astype(np.float32))
 
-    def photograph(self) -> Array:
-        """Exposure, saturation, focus, noise, and colour kept more coarsely than brightness."""
-        rng = self.rng
-        rgb = (self.rgb * (np.exp(rng.normal(-0.35, 0.35)) * 0.7 / self.rgb.mean()) ** 0.7).clip(0, 1)
-        rgb = rgb.astype(np.float32)
-        luma = rgb @ _LUMA
-        chroma = cv2.GaussianBlur(rgb - luma[..., None], (0, 0), rng.uniform(0.3, 1.3))
-        chroma += rng.uniform(0, 0.008) * np.dstack([self._noise(0.15) for _ in range(3)])
-        luma += rng.uniform(-1, 1.2) * (luma - cv2.GaussianBlur(luma, (0, 0), rng.uniform(0.6, 1.6)))
-        luma += rng.uniform(0, 0.14) ** 2 * rng.standard_normal(luma.shape, np.float32)
-        saturation = rng.uniform(0.5, 1.4) * (rng.random() > 0.05)
-        return (255 * (luma[..., None] + saturation * chroma)).round().clip(0, 255).astype(np.uint8)
+
+def photograph(rgb: Array, window: Window, *, rng: Generator) -> Array:
+    """Exposure, saturation, focus, noise, and colour kept more coarsely than brightness."""
+    rgb = (rgb * (np.exp(rng.normal(-0.35, 0.35)) * 0.7 / (rgb.mean() + 1e-3)) ** 0.7).clip(0, 1)
+    rgb = rgb.astype(np.float32)
+    luma = rgb @ _LUMA
+    chroma = cv2.GaussianBlur(rgb - luma[..., None], (0, 0), rng.uniform(0.3, 1.3))
+    chroma += rng.uniform(0, 0.008) * np.dstack(
+        [blotches(luma.shape, 0.15 * window.density, rng=rng) for _ in range(3)]
+    )
+    luma += rng.uniform(-1, 1.2) * (luma - cv2.GaussianBlur(luma, (0, 0), rng.uniform(0.6, 1.6)))
+    luma += rng.uniform(0, 0.14) ** 2 * rng.standard_normal(luma.shape, np.float32)
+    saturation = rng.uniform(0.5, 1.4) * (rng.random() > 0.05)
+    return (255 * (luma[..., None] + saturation * chroma)).round().clip(0, 255).astype(np.uint8)
