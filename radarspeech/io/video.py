@@ -45,7 +45,8 @@ def read_frames(path: str | Path) -> Iterator[Frame]:
     """Yield the frames of a video one at a time, as a player would show them.
 
     Times are the file's own and rise strictly: frames that share a timestamp are spread evenly up to the
-    next one. If the picture changes size on the way, as in browser recordings, it keeps its first size.
+    next one. If the picture changes size on the way, as in browser recordings, it keeps its first size;
+    one that changes shape is cut or bordered to that size, and never stretched.
     A file that is damaged or cut short gives the frames that can be read.
     """
     path = require_file(path)
@@ -160,11 +161,33 @@ def _upright_frames(
         _check_limits(path, time, frame.width, frame.height)
         if size is None:
             size = round(frame.width * (stream.sample_aspect_ratio or 1)), frame.height
-            upright = _display_transform(frame)
-        picture = converter.reformat(frame, *size, format="rgb24").to_ndarray()
-        yield Frame(time, upright(picture), frame.is_corrupt, share)
+            upright, scaled_sizes = _display_transform(frame), {(frame.width, frame.height): size}
+        if (stored := (frame.width, frame.height)) not in scaled_sizes:
+            pixel_shape = float(stream.codec_context.sample_aspect_ratio or 1)
+            scaled_sizes[stored] = _scaled_like(size, frame.width * pixel_shape, frame.height)
+        # Threads double the cost of a small frame, and the other cores have takes of their own.
+        picture = converter.reformat(frame, *scaled_sizes[stored], format="rgb24", threads=1).to_ndarray()
+        yield Frame(time, upright(_centred(picture, *size)), frame.is_corrupt, share)
     if size is None:
         raise RadarSpeechError(f"{path} has no frame that can be read; copy it from the camera again.")
+
+
+def _scaled_like(first: tuple[int, int], columns: float, rows: float) -> tuple[int, int]:
+    """Return the size at which a later picture shows things as large as the first did.
+
+    A camera that changes shape keeps its field of view along one side, so the scale lies between the one that
+    fits the first size and the one that fills it. The nearest to 1 is right if either side keeps its pixels.
+    """
+    scale = sorted([first[0] / columns, first[1] / rows, 1])[1]
+    return max(round(scale * columns), 1), max(round(scale * rows), 1)
+
+
+def _centred(picture: Array, columns: int, rows: int) -> Array:
+    """Return a picture cut, or bordered with black, to a size."""
+    if picture.shape[:2] == (rows, columns):
+        return picture
+    left, top = (columns - picture.shape[1]) // 2, (rows - picture.shape[0]) // 2
+    return cv2.warpAffine(picture, np.array([[1.0, 0, left], [0, 1, top]]), (columns, rows))
 
 
 def _display_transform(frame: av.VideoFrame) -> Callable[[Array], Array]:

@@ -94,8 +94,8 @@ def _layout(shape: tuple[int, ...], layer: Conv) -> tuple[tuple[int, ...], Array
     below = np.searchsorted(reach, layer.padding + rows - tiles[:, 0] // pitch)
     ranges = np.column_stack([above, below]) * layer.kernel * channels
     # Unsigned, so that compiled code does not test them for counting from the end.
-    tiles, taps, ranges = (indices.astype(np.uint64) for indices in (tiles, taps, ranges))
-    return (len(tops), len(lefts)), tiles, taps, ranges, layer.padding * (pitch + channels), pitch
+    indices = tiles.astype(np.uint64), taps.astype(np.uint64), ranges.astype(np.uint64)
+    return (len(tops), len(lefts)), *indices, layer.padding * (pitch + channels), pitch
 
 
 @compiled()

@@ -1,12 +1,11 @@
 """Track the lips through a video file, or through frames as they come."""
 
 from collections.abc import Callable
-from numbers import Integral, Real
 from pathlib import Path
 
 import numpy as np
 
-from radarspeech.errors import RadarSpeechError, require_type
+from radarspeech.errors import RadarSpeechError, require_numbers, require_type
 from radarspeech.io.video import read_frames
 from radarspeech.lips.following import HeadFollower
 from radarspeech.lips.geometry import Pose, Sighting
@@ -115,7 +114,7 @@ class LipTracker:
     ) -> None:
         if not (isinstance(method, str) and method in METHODS):
             raise RadarSpeechError(f"There is no lip method {method!r}; choose {' or '.join(METHODS)}.")
-        if not (isinstance(batch, Integral) and 1 <= batch <= _LARGEST_BATCH):
+        if not (isinstance(batch, int | np.integer) and 1 <= batch <= _LARGEST_BATCH):
             raise RadarSpeechError(f"batch is {batch!r}; give from 1 to {_LARGEST_BATCH} frames.")
         require_type("crops", crops, bool, np.bool_, int)
         self._method, self._keeps_crops, self._batch = method, crops, batch
@@ -191,7 +190,8 @@ class LipTracker:
         return self._kept[0]
 
     def _see(self, picture: Array | None, time: float) -> bool:
-        if not (isinstance(time, Real) and self._latest < time < np.inf):
+        require_numbers(time=time)
+        if not self._latest < time < np.inf:
             raise RadarSpeechError(f"A frame has the time {time}; each must be later than the one before.")
         sighting = None if picture is None else self._sighting(picture, time)
         self._waiting.append((time, sighting))

@@ -60,6 +60,27 @@ def test_a_picture_that_changes_size_keeps_its_first_size(tmp_path):
     assert np.diff([frame.time for frame in frames]) == pytest.approx(0.04)
 
 
+@pytest.mark.parametrize(
+    ("size", "side", "squeeze"),
+    [((160, 90), 30, 1), ((120, 68), 30, 1), ((90, 120), 30, 1), ((320, 180), 60, 1), ((120, 90), 30, 2)],
+    ids=["wider", "lower", "turned", "wider and finer", "narrow pixels"],
+)
+def test_a_picture_that_changes_shape_shows_things_at_their_first_size(tmp_path, size, side, squeeze):
+    def square(name, columns, rows, side, squeeze):
+        down, across = np.indices((rows, columns)) + 0.5
+        inside = np.maximum(abs(down - rows / 2), abs(across - columns / 2)) < side / 2
+        picture = np.dstack(3 * [inside[:, ::squeeze] * np.uint8(255)])
+        # Longer than FFmpeg probes, or it takes the second shape of pixel for the first.
+        return encode(tmp_path / name, 150 * [picture], sample_aspect_ratio=Fraction(squeeze)).read_bytes()
+
+    (tmp_path / "a.h264").write_bytes(
+        square("1.h264", 120, 90, 30, 1) + square("2.h264", *size, side, squeeze)
+    )
+    first, *_, last = read_frames(tmp_path / "a.h264")
+    assert last.picture.shape == (90, 120, 3)
+    assert ((first.picture > 128) != (last.picture > 128)).mean() < 0.005
+
+
 @given(st.lists(st.sampled_from([0, 0, 1, 33, 500]), min_size=1, max_size=12))
 def test_times_rise_strictly_and_keep_each_distinct_stamp(tmp_path_factory, gaps):
     stamps = np.cumsum([700, *gaps]) / 1000
