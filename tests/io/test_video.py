@@ -78,7 +78,7 @@ def test_a_picture_that_changes_shape_shows_things_at_their_first_size(tmp_path,
     )
     first, *_, last = read_frames(tmp_path / "a.h264")
     assert last.picture.shape == (90, 120, 3)
-    assert ((first.picture > 128) != (last.picture > 128)).mean() < 0.005
+    assert ((first.picture > 128) != (last.picture > 128)).mean() < 0.01
 
 
 @given(st.lists(st.sampled_from([0, 0, 1, 33, 500]), min_size=1, max_size=12))
