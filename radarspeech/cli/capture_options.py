@@ -20,3 +20,5 @@ Channels = Annotated[
         rich_help_panel=_PANEL,
     ),
 ]
+LowestF0 = Annotated[float | None, typer.Option(help="Lowest F0 in hertz; by default any voice is followed.")]
+HighestF0 = Annotated[float | None, typer.Option(help="Highest F0 in hertz.")]

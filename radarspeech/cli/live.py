@@ -10,6 +10,7 @@ import typer
 from rich.text import Text
 
 from radarspeech.cli import terminal
+from radarspeech.cli.capture_options import HighestF0, LowestF0
 from radarspeech.errors import RadarSpeechError
 
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ def devices() -> None:
 
     try:
         inputs = list(map(_describe, sound_inputs()))
-        _list("sound input", ["--device", "name", "system", "channels", "rate, Hz", "I/Q"], inputs)
+        _list("sound input", ["--device", "name", "host", "channels", "rate, Hz", "I/Q"], inputs)
     except RadarSpeechError as error:
         terminal.warning(str(error))
     found = [[str(c.index), f"{c.width} x {c.height}", f"{c.rate:g}"] for c in cameras()]
@@ -47,8 +48,8 @@ def monitor(
     device: RadarInput = None,
     channels: InputChannels = "i,q",
     rate: InputRate = None,
-    fmin: Annotated[float, typer.Option(help="Lowest F0 in hertz.")] = 60,
-    fmax: Annotated[float, typer.Option(help="Highest F0 in hertz.")] = 450,
+    fmin: LowestF0 = None,
+    fmax: HighestF0 = None,
     seconds: Annotated[float, typer.Option(help="Stop after this long.", show_default="Ctrl-C")] = inf,
 ) -> None:
     """Show F0, level and set-up faults as they happen. Into a pipe, it writes a CSV row every 40 ms."""

@@ -8,7 +8,7 @@ import numpy as np
 import typer
 
 from radarspeech.cli.batch import OutputFolder, process_each
-from radarspeech.cli.capture_options import Channels, Rate
+from radarspeech.cli.capture_options import Channels, HighestF0, LowestF0, Rate
 from radarspeech.cli.outputs import Endings, Overwrite, PlotFormat, outputs_in
 from radarspeech.errors import RadarSpeechError, require_file, warn
 from radarspeech.io import kinds
@@ -30,8 +30,8 @@ def pitch(
     method: Annotated[
         Literal["default", "paper"], typer.Option(help="paper is the published tracker.")
     ] = "default",
-    fmin: Annotated[float, typer.Option(help="Lowest F0 in hertz, for Praat too.")] = 60,
-    fmax: Annotated[float, typer.Option(help="Highest F0 in hertz, for Praat too.")] = 450,
+    fmin: LowestF0 = None,
+    fmax: HighestF0 = None,
     plot: Annotated[bool, typer.Option("--plot", help="Also draw NAME.pitch.png.")] = False,
     modes: Annotated[
         bool, typer.Option("--modes", help="Also draw NAME.modes.png: VMD of the loudest moment.")

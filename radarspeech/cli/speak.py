@@ -8,6 +8,7 @@ import typer
 
 from radarspeech.cli import terminal
 from radarspeech.cli.batch import Jobs, OutputFolder, process_each
+from radarspeech.cli.capture_options import HighestF0, LowestF0
 from radarspeech.cli.outputs import (
     Endings,
     Overwrite,
@@ -26,8 +27,8 @@ def resynthesize(
     output: OutputFolder = Path("resynthesized"),
     tracks: Tracks = False,
     praat: PraatFiles = False,
-    fmin: Annotated[float, typer.Option(help="Lowest F0 in hertz.")] = 60,
-    fmax: Annotated[float, typer.Option(help="Highest F0 in hertz.")] = 450,
+    fmin: LowestF0 = None,
+    fmax: HighestF0 = None,
     jobs: Jobs = -1,
     overwrite: Overwrite = False,
 ) -> None:
@@ -58,7 +59,7 @@ def synthesize(
 
 
 def _resynthesize(
-    path: Path, *, folder: Path, endings: Endings, overwrite: bool, fmin: float, fmax: float
+    path: Path, *, folder: Path, endings: Endings, overwrite: bool, fmin: float | None, fmax: float | None
 ) -> str:
     from radarspeech.io.audio import read_audio, write_audio
     from radarspeech.vocoder import synthesizer

@@ -1,8 +1,9 @@
 """Reading a camera, through OpenCV. A video file can stand in for one."""
 
+import os
 import time
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,12 +32,10 @@ class Camera:
     def __init__(self, source: int | str | Path = 0) -> None:
         self._file = None if str(source).isdecimal() else require_file(str(source)).absolute()
         self._name = str(source) if self._file else f"Camera {source}"
-        # OpenCV prints a warning for each driver that it tries.
-        level = cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
-        self._capture = (
-            cv2.VideoCapture(str(self._file)) if self._file else cv2.VideoCapture(int(str(source)))
-        )
-        cv2.utils.logging.setLogLevel(level)
+        with _quietly():
+            self._capture = (
+                cv2.VideoCapture(str(self._file)) if self._file else cv2.VideoCapture(int(str(source)))
+            )
         if not self._capture.isOpened():
             raise RadarSpeechError(
                 f"{self._name} cannot be opened; close other programs that use it, allow this one to use "
@@ -44,17 +43,17 @@ class Camera:
             )
 
     def frames(self) -> Iterator[tuple[float, Array]]:
-        """Yield the monotonic time of each frame from now on, and its picture in RGB."""
+        """Yield the `time.perf_counter` of each frame from now on, and its picture in RGB."""
         if self._file:
             self._capture.open(str(self._file))
         for _ in range(0 if self._file else _STALE_FRAMES):
             self._capture.grab()
-        start, count = time.monotonic(), 0
+        start, count = time.perf_counter(), 0
         while self._capture.grab():
-            taken = time.monotonic()
+            taken = time.perf_counter()
             if self._file:
                 taken = start + self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
-                time.sleep(max(0, taken - time.monotonic()))
+                time.sleep(max(0, taken - time.perf_counter()))
             decoded, picture = self._capture.retrieve()
             if decoded:
                 count += 1
@@ -75,9 +74,33 @@ class Camera:
 
 
 def cameras() -> list[CameraInput]:
-    """List the cameras, numbered 0 to 9, that can be opened now. Each is switched on for a moment."""
+    """List the cameras, numbered 0 to 9, that can be opened now. Each is switched on for a moment.
+
+    Returns
+    -------
+    list of CameraInput
+        Each has its ``index``, its ``width`` and ``height`` in pixels, and its ``rate`` in frames per second.
+
+    Examples
+    --------
+    >>> rs.cameras()  # doctest: +SKIP
+    [CameraInput(index=0, width=640, height=480, rate=30.0)]
+    """
     found = []
     for index in range(_HIGHEST_NUMBER + 1):
         with suppress(RadarSpeechError), closing(Camera(index)) as camera:
             found.append(camera.describe(index))
     return found
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """OpenCV prints a warning for each driver that it tries, and its versions share no call to stop that."""
+    standard_error = os.dup(2)
+    try:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        yield
+    finally:
+        os.dup2(standard_error, 2)
+        os.close(standard_error)

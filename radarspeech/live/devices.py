@@ -1,9 +1,12 @@
 """Finding sound cards, and playing through one. PortAudio is loaded on first use."""
 
 from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
-from radarspeech.errors import RadarSpeechError
+from radarspeech.errors import RadarSpeechError, require_type
+from radarspeech.io.audio import read_audio
 from radarspeech.signals import Audio
 
 Device = int | str | None
@@ -20,6 +23,7 @@ class SoundInput:
     channels: int
     rate: float
     is_default: bool
+    on_default_host: bool = True
 
     @property
     def carries_iq(self) -> bool:
@@ -27,7 +31,7 @@ class SoundInput:
         return self.channels >= 2
 
     def __str__(self) -> str:
-        return f"input {self.index} ({self.name})"
+        return f"input {self.index} ({self.name}, {self.host})"
 
 
 def portaudio() -> Any:
@@ -42,7 +46,20 @@ def portaudio() -> Any:
 
 
 def sound_inputs() -> list[SoundInput]:
-    """List every device that can record."""
+    """List every device that can record. Windows lists each once for each of its host APIs.
+
+    Returns
+    -------
+    list of SoundInput
+        Each has its ``index``, ``name``, ``host``, number of ``channels``, and default ``rate`` in hertz.
+
+    Examples
+    --------
+    This needs PortAudio.
+
+    >>> [each.name for each in rs.sound_inputs() if each.carries_iq]  # doctest: +SKIP
+    ['USB Audio']
+    """
     library = portaudio()
     return [
         SoundInput(
@@ -52,6 +69,7 @@ def sound_inputs() -> list[SoundInput]:
             device["max_input_channels"],
             device["default_samplerate"],
             device["index"] == library.default.device["input"],
+            device["hostapi"] == library.default.hostapi,
         )
         for device in library.query_devices()
         if device["max_input_channels"]
@@ -77,8 +95,22 @@ def find_input(device: Device, *, channels: int) -> SoundInput:
     raise RadarSpeechError(f"{problem}; plug in a sound card with a stereo line input{one_channel}.")
 
 
-def play(audio: Audio) -> None:
-    """Play sound on the default output, and return when it has ended."""
+def play(audio: Audio | str | Path) -> None:
+    """Play sound on the default output, and return when it has ended.
+
+    Parameters
+    ----------
+    audio : Audio, str or Path
+        The sound, or a file for `read_audio`. Full scale is 1.
+
+    Examples
+    --------
+    This needs a loudspeaker.
+
+    >>> rs.play("data_samples/test/take09.mic.wav")  # doctest: +SKIP
+    """
+    require_type("audio", audio, Audio, str, PathLike)
+    audio = audio if isinstance(audio, Audio) else read_audio(audio)
     library = portaudio()
     try:
         # Many outputs refuse every rate but their own.
@@ -97,4 +129,6 @@ def _matches(device: Device, inputs: list[SoundInput]) -> list[SoundInput]:
     if wanted.isdecimal():
         return [each for each in inputs if each.index == int(wanted)]
     exact = [each for each in inputs if each.name.casefold() == wanted]
-    return exact or [each for each in inputs if wanted in each.name.casefold()]
+    named = exact or [each for each in inputs if wanted in each.name.casefold()]
+    # Windows lists each input once for each host API.
+    return [each for each in named if each.on_default_host] or named

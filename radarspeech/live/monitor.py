@@ -2,19 +2,19 @@
 
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing
 from dataclasses import dataclass
 
 import numpy as np
 
 from radarspeech.io.capture import Channels
+from radarspeech.io.channels import Wiring
 from radarspeech.live.devices import Device
-from radarspeech.live.sound import FULL_SCALE, SampleClock, radar_card
+from radarspeech.live.sound import FULL_SCALE, SampleClock, SoundCard, radar_card
 from radarspeech.radar.diagnosis import diagnose
 from radarspeech.radar.tracker import PitchTracker
 from radarspeech.signals import Array, Capture, PitchTrack
 
-_BUFFER_S = 0.1
+_LATENCY_S = 0.1
 _DIAGNOSED_S = 4
 _DIAGNOSIS_EVERY_S = 1
 _NEAR_FULL_SCALE = 0.98
@@ -63,23 +63,47 @@ def monitor(
     *,
     channels: Channels = None,
     rate: float | None = None,
-    fmin: float = 60,
-    fmax: float = 450,
+    fmin: float | None = None,
+    fmax: float | None = None,
 ) -> Generator[Reading, None, None]:
     """Yield a reading every 40 ms until the loop is left, from the tracker that `track_pitch` uses.
 
-    `device`, `channels` and `rate` are as for `Recorder`. A loop that takes over 0.1 s for a reading loses
-    samples, which shows as the fault ``overflow``.
+    A loop that falls 2 s behind loses samples, which shows as the fault ``overflow``.
+
+    Parameters
+    ----------
+    device : int or str, optional
+        The radar's input, by number or a part of its name. By default the system's.
+    channels : str, optional
+        What each of its channels is, as in ``"skip,i,q"``. By default I and Q.
+    rate : float, optional
+        Its samples per second; by default its own.
+    fmin, fmax : float, optional
+        The range of F0 in hertz, as for `track_pitch`.
+
+    Returns
+    -------
+    generator of Reading
+        The input is open from the first reading until the generator is closed.
 
     Examples
     --------
-    >>> for reading in monitor("USB"):
+    This needs a sound card.
+
+    >>> for reading in rs.monitor("USB"):  # doctest: +SKIP
     ...     print(reading.time, reading.f0)
     """
     card, wiring = radar_card(device, channels=channels, rate=rate)
+    PitchTracker.live(card.rate, fmin=fmin, fmax=fmax)  # a bad range is refused now, not at the first reading
+    return _monitor(card, wiring, fmin=fmin, fmax=fmax)
+
+
+def _monitor(
+    card: SoundCard, wiring: Wiring, *, fmin: float | None, fmax: float | None
+) -> Generator[Reading, None, None]:
     _warm_up(card.rate, is_quadrature=wiring.q is not None)
     clock = SampleClock(card.rate)
-    with closing(card.blocks(clock, buffer=_BUFFER_S)) as blocks:
+    with card.stream(clock, latency=_LATENCY_S) as blocks:
         radar = (wiring.radar(block.astype(np.float32) / FULL_SCALE) for block in blocks)
         for reading in readings(radar, rate=card.rate, fmin=fmin, fmax=fmax):
             if clock.overflows:
@@ -90,7 +114,7 @@ def monitor(
 
 
 def readings(
-    blocks: Iterable[Array], *, rate: float, fmin: float = 60, fmax: float = 450
+    blocks: Iterable[Array], *, rate: float, fmin: float | None = None, fmax: float | None = None
 ) -> Iterator[Reading]:
     """Do what `monitor` does to blocks of I + jQ, or of one channel, from a source of your own."""
     tracker = PitchTracker.live(rate, fmin=fmin, fmax=fmax)

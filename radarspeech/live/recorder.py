@@ -9,9 +9,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Self
 
-from radarspeech.errors import RadarSpeechError, warn
+from radarspeech.errors import RadarSpeechError, require_type, warn
 from radarspeech.io.capture import Channels
-from radarspeech.io.output import require_writable
+from radarspeech.io.output import output_path, require_writable
 from radarspeech.io.takes import Take, write_take_notes
 from radarspeech.lips.region import Region
 from radarspeech.lips.tracker import LipTracker
@@ -47,14 +47,15 @@ class Recorder:
     speaker : str
         Is saved with each take.
     region : (left, top, width, height), optional
-        As for `track_lips`.
+        A box around the mouth in pixels, as for `track_lips`.
 
     Examples
     --------
-    >>> with Recorder("takes", device="USB", microphone="headset") as recorder:
+    This needs a sound card and a camera.
+
+    >>> with rs.Recorder("takes", device="USB", microphone="headset") as recorder:  # doctest: +SKIP
     ...     with recorder.take(item="hello") as take:
-    ...         time.sleep(2)
-    >>> check_take(take)
+    ...         input("Say hello, then press Enter.")
     """
 
     def __init__(
@@ -69,7 +70,8 @@ class Recorder:
         speaker: str = "",
         region: Region | None = None,
     ) -> None:
-        self.folder, self._speaker, self._region = Path(folder), speaker, region
+        require_type("speaker", speaker, str)
+        self.folder, self._speaker, self._region = output_path(folder), speaker, region
         self._radar, self._wiring = radar_card(device, channels=channels, rate=rate)
         self._microphone = None if microphone is None else SoundCard(microphone, channels=1)
         if self._microphone and self._microphone.input == self._radar.input:
@@ -102,10 +104,11 @@ class Recorder:
         The files are written as the data comes, so they can be read however the program ends. `item` is
         what is said. Samples or frames that were lost are named in warnings.
         """
+        require_type("item", item, str)
         take = self._next_take(item)
-        radar, camera, *_ = writers = self._writers(take)
         with ExitStack() as stack:
             stack.push(lambda failed, *_: self._clear_away(take) if failed else None)
+            radar, camera, *_ = writers = self._writers(take, stack)
             for writer in writers:
                 writer.start()
                 stack.callback(writer.finish)
@@ -121,6 +124,7 @@ class Recorder:
 
     def reject(self, take: Take) -> None:
         """Move a take into the subfolder ``rejected``, where training does not look."""
+        require_type("take", take, Take)
         (self.folder / REJECTED).mkdir(exist_ok=True)
         for path in filter(Path.exists, (*take.files, _notes(take))):
             path.rename(self.folder / REJECTED / path.name)
@@ -128,6 +132,9 @@ class Recorder:
     def close(self) -> None:
         """Let go of the camera."""
         self._camera.close()
+
+    def __repr__(self) -> str:
+        return f"<Recorder from {self._radar.input} into {self.folder}>"
 
     def __enter__(self) -> Self:
         return self
@@ -143,13 +150,18 @@ class Recorder:
         take = Take(name, radar, video, speaker=self._speaker, item=item, region=self._region)
         return replace(take, microphone=microphone) if self.has_microphone else take
 
-    def _writers(self, take: Take) -> list[Writer]:
+    def _writers(self, take: Take, stack: ExitStack) -> list[Writer]:
         files = {take.radar: [channel for channel in (self._wiring.i, self._wiring.q) if channel is not None]}
         if take.microphone and self._wiring.microphone is not None:
             files[take.microphone] = [self._wiring.microphone]
-        writers = [sound_writer("radar's input", self._radar, files), video_writer(self._camera, take.video)]
+        writers = [
+            stack.enter_context(sound_writer("radar's input", self._radar, files)),
+            video_writer(self._camera, take.video),
+        ]
         if take.microphone and self._microphone:
-            writers.append(sound_writer("microphone", self._microphone, {take.microphone: [0]}))
+            writers.append(
+                stack.enter_context(sound_writer("microphone", self._microphone, {take.microphone: [0]}))
+            )
         return writers
 
     def _clear_away(self, take: Take) -> None:

@@ -2,21 +2,20 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from radarspeech.errors import RadarSpeechError
 from radarspeech.io.growing import growing_video, growing_wav
 from radarspeech.live.camera import Camera
-from radarspeech.live.sound import SETTLING, SampleClock, SoundCard
+from radarspeech.live.sound import PATIENCE, SETTLING, SampleClock, SoundCard
 
 LONGEST_TAKE = 30 * 60
 """Seconds. At the highest rate, a WAV file holds little more."""
 
-_BUFFER_S = 0.5
-_PATIENCE_S = 10
+_LATENCY_S = 0.2
 _MOST_PICTURES_WAITING = 60
 
 
@@ -26,7 +25,7 @@ class Writer(threading.Thread):
     Attributes
     ----------
     start_time : float
-        When the file's first sample or frame was taken, on the monotonic clock.
+        When the file's first sample or frame was taken, on `time.perf_counter`.
     faults : list of str
     """
 
@@ -59,32 +58,33 @@ class Writer(threading.Thread):
 
     def wait_until_running(self) -> None:
         """Return once `start_time` is known."""
-        self._check(self._running.wait(_PATIENCE_S))
+        self._check(self._running.wait(PATIENCE))
 
     def finish(self) -> None:
         """Wait for the file to be closed, and raise what went wrong in the thread."""
         self.ending.set()
-        self.join(_PATIENCE_S)
+        self.join(PATIENCE)
         self._check(not self.is_alive())
 
     def _check(self, answered: bool) -> None:
         if self._error:
             raise self._error
         if not answered:
-            raise RadarSpeechError(f"The {self.name} has not answered for {_PATIENCE_S} s; check its cable.")
+            raise RadarSpeechError(f"The {self.name} has not answered for {PATIENCE} s; check its cable.")
 
 
-def sound_writer(name: str, card: SoundCard, files: dict[Path, list[int]]) -> Writer:
-    """Return a writer, not yet started, that puts the listed channels of a card in each file."""
+@contextmanager
+def sound_writer(name: str, card: SoundCard, files: dict[Path, list[int]]) -> Iterator[Writer]:
+    """Open a card, and yield a writer, not yet started, that puts its listed channels in each file."""
+    clock = SampleClock(card.rate)
 
     def copy(writer: Writer) -> None:
-        clock = SampleClock(card.rate)
         with ExitStack() as stack:
             outputs = [
                 (stack.enter_context(growing_wav(path, channels=len(channels), rate=card.rate)), channels)
                 for path, channels in files.items()
             ]
-            for block in stack.enter_context(closing(card.blocks(clock, buffer=_BUFFER_S))):
+            for block in blocks:
                 for append, channels in outputs:
                     append(block[channels])
                 if clock.length >= SETTLING * card.rate:
@@ -97,7 +97,8 @@ def sound_writer(name: str, card: SoundCard, files: dict[Path, list[int]]) -> Wr
                 "close other programs."
             )
 
-    return Writer(name, copy)
+    with card.stream(clock, latency=_LATENCY_S) as blocks:
+        yield Writer(name, copy)
 
 
 def video_writer(camera: Camera, path: Path) -> Writer:

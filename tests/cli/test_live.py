@@ -43,7 +43,7 @@ def test_monitor_draws_meters_and_faults_on_a_terminal(cli, take, tmp_path):
 
 
 def test_an_unknown_device_gets_the_list(cli, env):
-    assert "(headset)" in cli("monitor", "--device", "nothing", env=env, status=1).stderr
+    assert "(headset, ALSA)" in cli("monitor", "--device", "nothing", env=env, status=1).stderr
 
 
 def test_recover_plays_what_it_wrote(cli, env, take, sample_model, tmp_path):

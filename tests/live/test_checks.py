@@ -24,6 +24,14 @@ def test_a_muted_or_clipped_microphone_is_named(take, tmp_path, gain, advice):
     assert advice in check_take(replace(take, microphone=tmp_path / "a.wav"))["microphone"]
 
 
+def test_zeros_from_an_overflow_in_the_microphone_are_borne(take, tmp_path):
+    speech = rs.read_audio(take.microphone)
+    samples = speech.samples.copy()
+    samples[8000 : 8000 + round(speech.rate / 100)] = 0
+    rs.write_audio(tmp_path / "a.wav", rs.Audio(samples, speech.rate))
+    assert check_take(replace(take, microphone=tmp_path / "a.wav")) == {}
+
+
 def test_a_covered_camera_is_named(take, tmp_path):
     write_video(tmp_path / "a.mp4", np.zeros((5, 120, 160, 3), np.uint8))
     assert "only 0%" in check_take(replace(take, video=tmp_path / "a.mp4"))["mouth"]

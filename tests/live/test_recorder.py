@@ -1,6 +1,8 @@
 """Devices that start apart or fail, which the virtual ones cannot be made to do."""
 
+import threading
 import time
+from contextlib import nullcontext
 from itertools import count
 
 import numpy as np
@@ -18,10 +20,16 @@ class Card:
 
     rate, overflow_at = 8000, None
 
-    def blocks(self, clock, *, buffer):
+    def stream(self, clock, *, latency):
+        assert threading.current_thread() is threading.main_thread(), "WASAPI would refuse"
+        return nullcontext(self.blocks(clock))
+
+    def blocks(self, clock):
         for block in count(1):
             time.sleep(0.002)
-            clock.advance(80, waiting=0, now=100 + block / 100, overflowed=block == self.overflow_at)
+            if block == self.overflow_at:
+                clock.skip(0)
+            clock.advance(80, now=100 + block / 100)
             yield np.random.default_rng(block).integers(-(2**20), 2**20, (2, 80), dtype=np.int32)
 
 

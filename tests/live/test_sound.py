@@ -1,5 +1,9 @@
 import builtins
+import re
+from contextlib import nullcontext
 from itertools import islice
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -32,7 +36,7 @@ def test_an_input_is_found_by_number_or_name(inputs, device, index):
     ("device", "problem"), [(None, "has 1 channel"), ("usb", "names of 2 inputs"), (9, "no input 9")]
 )
 def test_a_refusal_lists_the_inputs_that_would_do(inputs, device, problem):
-    with pytest.raises(rs.RadarSpeechError, match=rf"{problem}.*these: input 3 \(USB Audio\), input 4"):
+    with pytest.raises(rs.RadarSpeechError, match=rf"{problem}.*these: input 3 \(USB Audio, ALSA\), input 4"):
         find_input(device, channels=2)
 
 
@@ -52,51 +56,93 @@ def test_without_portaudio_the_message_names_the_package(monkeypatch):
 def test_one_prompt_block_is_enough_to_know_the_start(delays, prompt):
     clock, delays[prompt] = SampleClock(1000), 0
     for block, delay in enumerate(delays, start=1):
-        assert clock.advance(10, waiting=0, now=50 + block / 100 + delay, overflowed=False) == 0
+        clock.advance(10, now=50 + block / 100 + delay)
     assert clock.start == pytest.approx(50)
 
 
-class StallingCard:
-    """Stands in for sounddevice and the clock, since a virtual device never overflows.
+class Card:
+    """Stands in for sounddevice and the clock. Like WDM-KS it has no blocking read.
 
-    Each sample holds its own number. After 0.5 s the reader is away while 0.25 s is lost and 0.03 s queues.
+    Each sample holds its own number, and as in PortAudio the callback's array is used again.
     """
 
     PortAudioError = OSError
-    read_available = 0
-
-    def __init__(self):
-        self.position = 0
+    position, now = 0, 100
 
     def check_input_settings(self, **_): ...
     def sleep(self, seconds): ...
-    def __exit__(self, *_): ...
 
-    def InputStream(self, **_):
-        return self
+    def perf_counter(self):
+        return self.now
 
-    def __enter__(self):
-        return self
+    def InputStream(self, *, callback, **_):
+        self.callback, self.array = callback, np.zeros((80, 1), np.int32)
+        return nullcontext()
 
-    def monotonic(self):
-        return 100 + (self.position + self.read_available) / 8000
+    def deliver(self, blocks, *, lost=0, queued=0):
+        """Call back as time passes, after a stall in which samples were lost and more were queued."""
+        self.position += lost
+        self.now = 100 + (self.position + queued) / 8000
+        for block in range(blocks):
+            self.array[:, 0] = self.position + np.arange(80)
+            self.position += 80
+            self.now = max(self.now, 100 + self.position / 8000)
+            self.callback(self.array, 80, None, SimpleNamespace(input_overflow=bool(lost and not block)))
 
-    def read(self, size):
-        overflowed = self.position == 4000
-        self.position += size + 2000 * overflowed
-        self.read_available = 240 * overflowed
-        return np.arange(self.position - size, self.position)[:, None], overflowed
 
-
-def test_samples_keep_their_places_after_an_overflow(inputs, monkeypatch):
-    card, clock = StallingCard(), SampleClock(8000)
+@pytest.fixture
+def stream(inputs, monkeypatch):
+    card, clock = Card(), SampleClock(8000)
     monkeypatch.setattr(sound, "portaudio", lambda: card)
     monkeypatch.setattr(sound, "time", card)
-    (samples,) = np.hstack(
-        list(islice(sound.SoundCard(0, channels=1, rate=8000).blocks(clock, buffer=1), 100))
-    )
-    assert samples.tolist() == [*range(4000), *[0] * 2000, *range(6000, 10_000)]
+    monkeypatch.setattr(sound, "PATIENCE", 0.01)
+    with sound.SoundCard(0, channels=1, rate=8000).stream(clock, latency=0.1) as blocks:
+        yield card, clock, lambda count: np.hstack(list(islice(blocks, count)))[0].tolist()
+
+
+def test_samples_keep_their_places_after_an_overflow(stream):
+    card, clock, read = stream
+    card.deliver(50)
+    card.deliver(50, lost=2000, queued=560)
+    assert read(100) == [*range(4000), *[0] * 2000, *range(6000, 10_000)]
     assert clock.overflows == 1
+
+
+def test_samples_keep_their_places_after_the_reader_fell_behind(stream):
+    card, clock, read = stream
+    card.deliver(250)
+    assert read(200) == [*range(16_000)]
+    card.deliver(20)
+    assert read(20) == [*[0] * 4000, *range(20_000, 21_600)]
+    assert clock.overflows == 1
+
+
+def test_a_card_that_falls_silent_is_named(stream):
+    card, _, read = stream
+    card.deliver(3)
+    with pytest.raises(rs.RadarSpeechError, match=r"Built-in.*check its cable"):
+        read(4)
+
+
+def test_a_name_means_the_input_on_the_default_host(monkeypatch):
+    hosts = ["MME", "Windows DirectSound", "Windows WASAPI"]
+    listed = [("Line (USB Audio)", 1), ("Line (USB Audio)", 0), ("Line (USB Audio)", 2), ("Loopback", 2)]
+    library = SimpleNamespace(
+        default=SimpleNamespace(device={"input": 1}, hostapi=0),
+        query_hostapis=lambda host: {"name": hosts[host]},
+        query_devices=lambda: [
+            {"index": n, "name": name, "hostapi": host, "max_input_channels": 2, "default_samplerate": 48e3}
+            for n, (name, host) in enumerate(listed)
+        ],
+    )
+    monkeypatch.setattr(devices, "portaudio", lambda: library)
+    assert [find_input(name, channels=2).host for name in ("USB", "loop", 0)] == [hosts[n] for n in (0, 2, 1)]
+
+
+def test_no_coarse_clock_times_a_recording():
+    """On Windows before Python 3.13, `time.monotonic` ticks every 15.6 ms."""
+    sources = Path(sound.__file__).parent.glob("*.py")
+    assert [path.name for path in sources if re.search(r"time\.(monotonic|time)\(", path.read_text())] == []
 
 
 @pytest.mark.parametrize("rate", [0, 500, 1e6, np.nan])
