@@ -1,10 +1,11 @@
 """Sound in and out, through FFmpeg."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from io import BytesIO
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 import av
@@ -12,6 +13,7 @@ import numpy as np
 
 from radarspeech.errors import RadarSpeechError, require_file, warn
 from radarspeech.io import kinds
+from radarspeech.io.damage import Report, describe_gaps
 from radarspeech.io.media import open_media
 from radarspeech.io.output import atomic_path, output_path
 from radarspeech.signals import Array, Audio
@@ -22,6 +24,8 @@ MAX_SAMPLES = 200_000_000
 
 BLOCK = 1 << 16
 _MAX_LAG_S = 600
+_LEAST_GAP_S = 0.01  # half a packet of Opus
+_PACKETS_AHEAD = 8
 
 
 @dataclass(frozen=True)
@@ -45,8 +49,11 @@ class Sound:
 
 
 @contextmanager
-def open_sound(path: Path) -> Iterator[Sound]:
-    """Decode the first sound track of a file, keeping its channels apart."""
+def open_sound(path: Path, *, report: Report, bridged: bool = False) -> Iterator[Sound]:
+    """Decode the first sound track of a file, keeping its channels apart.
+
+    A gap between packets keeps its length. It is silent or, if `bridged`, a straight line.
+    """
     try:
         with _container(path) as file:
             if not file.streams.audio:
@@ -58,7 +65,8 @@ def open_sound(path: Path) -> Iterator[Sound]:
                 raise RadarSpeechError(f"{path} holds no samples; record it again.")
             check_rate(first.rate, name=str(path))
             lag = 0.0 if picture_start is None else (first.time or 0.0) - picture_start
-            yield Sound(first.rate, _blocks(path, first, frames), (file.duration or 0) / av.time_base, lag)
+            blocks = _blocks(path, first, frames, report, bridged)
+            yield Sound(first.rate, blocks, (file.duration or 0) / av.time_base, lag)
     except av.FFmpegError as error:
         raise RadarSpeechError(
             f"{path} cannot be read as sound ({error.strerror}); save it as WAV or FLAC."
@@ -68,12 +76,32 @@ def open_sound(path: Path) -> Iterator[Sound]:
 def read_audio(path: str | Path) -> Audio:
     """Read a microphone recording, or the sound track of a video, mixed to one channel.
 
-    For a video, sample 0 is at the time of its first frame. I and Q must not be mixed: see `read_capture`.
+    Channels in antiphase are inverted first, and lost packets leave silence of their length. I and Q must
+    not be mixed: see `read_capture`.
+
+    Parameters
+    ----------
+    path : str or Path
+        Any common audio or video file.
+
+    Returns
+    -------
+    Audio
+        At the file's rate, with a full scale of 1. For a video, sample 0 is at the time of its first frame.
+
+    Examples
+    --------
+    >>> rs.read_audio("data_samples/test/take09.mic.wav").rate == 16000
+    True
     """
     path = require_file(path)
-    with open_sound(path) as sound:
-        mixed = (block.mean(axis=0) for block in sound.blocks)
-        samples = gather(mixed, name=path, rate=sound.rate, duration=sound.duration)
+    with open_sound(path, report=lambda _, fault: warn(f"{path}: {fault}")) as sound:
+        samples, covariance = _mix(sound, path)
+    loudest = covariance.diagonal().argmax()
+    opposed = covariance[loudest] < -0.5 * np.sqrt(covariance.diagonal() * covariance[loudest, loudest])
+    if opposed.any():
+        with open_sound(path, report=lambda *_: None) as sound:
+            samples, _ = _mix(sound, path, inverted=opposed)
     lag = round(sound.lag * sound.rate)
     if not -len(samples) < lag <= _MAX_LAG_S * sound.rate:
         raise RadarSpeechError(
@@ -149,22 +177,89 @@ def _picture_start(path: Path) -> float | None:
         return next((frame.time for frame in file.decode(stream)), None)
 
 
-def _blocks(path: Path, first: av.AudioFrame, frames: Iterator[av.AudioFrame]) -> Iterator[Array]:
+def _mix(sound: Sound, path: Path, inverted: Array | None = None) -> tuple[Array, Array]:
+    """The mean of the channels, and a multiple of their covariance."""
+    products = []
+
+    def mixed(block: Array) -> Array:
+        if inverted is not None:
+            block[inverted] *= -1
+        with np.errstate(invalid="ignore"):
+            swing = block[:, ::7] - block[:, ::7].mean(axis=1, keepdims=True, dtype=float)
+            products.append(swing @ swing.T)
+            return block.mean(axis=0)
+
+    samples = gather(map(mixed, sound.blocks), name=path, rate=sound.rate, duration=sound.duration)
+    return samples, np.sum(products, axis=0)
+
+
+def bridge(before: Array, after: Array, length: int) -> Iterator[Array]:
+    """Blocks of `length` samples in all, on a straight line between two samples of shape (channels, 1)."""
+    for start in range(0, length, BLOCK):
+        shares = np.arange(start + 1, min(start + BLOCK, length) + 1) / (length + 1)
+        yield (before + (after - before) * shares).astype(np.float32)
+
+
+def _blocks(
+    path: Path, first: av.AudioFrame, frames: Iterator[av.AudioFrame], report: Report, bridged: bool
+) -> Iterator[Array]:
     pending: list[Array] = []
-    length = 0
+    gaps, length, held = [], 0, 0
+    last = np.zeros((first.layout.nb_channels, 1))
+    for lost, samples in _after_gaps(_decoded(path, first, frames, report), first.rate):
+        if lost > _MAX_LAG_S * first.rate:
+            raise RadarSpeechError(
+                f"{path}: the sound stops for {lost / first.rate:.0f} s; split the file there."
+            )
+        if lost:
+            if pending:
+                yield _full_scale(pending)
+            pending, held = [], 0
+            before, after = _full_scale([last[:, -1:]]), _full_scale([samples[:, :1]])
+            yield from bridge(before * bridged, after * bridged, lost)
+            gaps.append((length, lost))
+        pending.append(last := samples)
+        length, held = length + lost + samples.shape[1], held + samples.shape[1]
+        if held >= BLOCK:
+            yield _full_scale(pending)
+            pending, held = [], 0
+    if pending:
+        yield _full_scale(pending)
+    if gaps:
+        report("gaps", describe_gaps(*np.transpose(gaps) / first.rate))
+
+
+def _decoded(
+    path: Path, first: av.AudioFrame, frames: Iterator[av.AudioFrame], report: Report
+) -> Iterator[tuple[float, Array]]:
+    """Each frame's samples, with the seconds by which its time is later than all the samples before it."""
+    length, late = 0, 0.0
     try:
         for frame in chain([first], frames):
             if (frame.rate, frame.layout.nb_channels) != (first.rate, first.layout.nb_channels):
                 raise RadarSpeechError(f"{path} changes its rate or channels part way; save it as one WAV.")
-            pending.append(_samples(frame))
+            if frame.time is not None and first.time is not None:
+                late = frame.time - first.time - length / first.rate
+            yield late, _samples(frame)
             length += frame.samples
-            if sum(piece.shape[1] for piece in pending) >= BLOCK:
-                yield _full_scale(pending)
-                pending = []
     except av.InvalidDataError:
-        warn(f"{path} is damaged or cut short after {length / first.rate:.2f} s; only that much was read.")
-    if pending:
-        yield _full_scale(pending)
+        report(
+            "cut short",
+            f"it is damaged or cut short after {length / first.rate:.2f} s; only that much was read.",
+        )
+
+
+def _after_gaps(frames: Iterator[tuple[float, Array]], rate: float) -> Iterator[tuple[int, Array]]:
+    """The samples lost before each frame. Lateness that the next few frames make up is only jitter."""
+    ahead, filled = deque(islice(frames, _PACKETS_AHEAD)), 0
+    while ahead:
+        lost = 0
+        if ahead[0][0] - filled / rate > _LEAST_GAP_S and len(ahead) > 1:
+            lost = round(min(late for late, _ in ahead) * rate) - filled
+            lost *= lost > _LEAST_GAP_S * rate
+        filled += lost
+        yield lost, ahead.popleft()[1]
+        ahead.extend(islice(frames, 1))
 
 
 def _samples(frame: av.AudioFrame) -> Array:

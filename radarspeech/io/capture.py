@@ -1,29 +1,31 @@
 """Radar captures on disk."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
-from radarspeech.errors import RadarSpeechError, require_file, warn
+from radarspeech.errors import RadarSpeechError, require_file, require_numbers, require_type, warn
 from radarspeech.io.audio import BLOCK, Sound, gather, open_sound, write_wav
-from radarspeech.io.channels import Wiring, infer_wiring, stated_wiring
-from radarspeech.io.columns import is_table, read_columns
-from radarspeech.io.damage import Damage
+from radarspeech.io.channels import Wiring, hears_sound, infer_wiring, stated_wiring
+from radarspeech.io.clock import agreed_rate
+from radarspeech.io.columns import COLUMN_SUFFIXES, read_columns
+from radarspeech.io.damage import Damage, Report
+from radarspeech.io.headings import StatedRate
+from radarspeech.io.radio import RADIO_SUFFIXES, open_radio
 from radarspeech.signals import Array, Audio, Capture
 from radarspeech.signals.waveforms import check_rate
 
 MAX_HOURS = 24
 
 _HEAD_S = 20
-_MAX_HEAD_BLOCKS = 64
+_MAX_HEAD_SAMPLES = 1 << 22
+_NO_RADAR = "it sounds like a microphone, not a radar; check the file, and the input that was recorded."
 
 Channels = str | Sequence[str] | None
-Report = Callable[[str, str], None]
-"""Called with the kind of a fault, and a sentence that gives its remedy."""
 
 
 @dataclass(frozen=True)
@@ -36,19 +38,44 @@ class OpenCapture:
     blocks: Iterator[Array]
 
 
+@dataclass(frozen=True)
+class _Source:
+    """A file's channels, their names if they have any, and where clocks stood among them."""
+
+    sound: Sound
+    names: Sequence[str] = ()
+    clocks: Sequence[int] = ()
+
+
 def read_capture(path: str | Path, *, rate: float | None = None, channels: Channels = None) -> Capture:
-    """Read a radar capture. Faults of wiring, clipping, gating and dropouts are named in warnings.
+    """Read a radar capture. Faults of wiring, clipping, gating, dropouts and gaps are named in warnings.
 
     Parameters
     ----------
     path : str or Path
-        Any common audio file, or columns in ``.csv``, ``.tsv``, ``.txt``, ``.dat``, ``.npy`` or ``.mat``.
+        Any common audio file; columns in text, ``.npy`` or ``.mat``; SigMF; or raw I/Q such as ``.cfile``.
     rate : float, optional
-        Samples per second of a file of columns. An audio file carries its own.
+        Samples per second, for a file that has neither times nor a rate of its own. It is an error to
+        contradict those.
     channels : str or sequence of str, optional
         The role of each channel in turn: ``i``, ``q``, ``mic`` or ``skip``, as in ``"i,q,mic"``. By
-        default two channels are I and Q, unless one is dead, a copy or a microphone. A column of times is
-        skipped, and columns named I, Q and mic are taken by name.
+        default two channels are I and Q, unless one is dead, a copy or a microphone, and columns named I, Q
+        and mic are taken by name. Times and row numbers are no channels.
+
+    Returns
+    -------
+    Capture
+        From the first sample, with every gap at its true length. Audio has a full scale of 1, and columns
+        that are headed with a unit of voltage are in volts.
+
+    Examples
+    --------
+    >>> rs.read_capture("data_samples/test/take09.radar.wav").is_quadrature
+    True
+    >>> times = np.arange(2000) / 2  # milliseconds
+    >>> np.savetxt("scope.csv", np.c_[times, np.cos(times), np.sin(times)], header="time_ms I Q")
+    >>> rs.read_capture("scope.csv").rate
+    2000.0
     """
     return _load(require_file(path), rate, channels, None)
 
@@ -60,7 +87,11 @@ def examine_capture(
     faults: dict[str, str] = {}
     if not isinstance(capture, Capture):
         return _load(require_file(capture), rate, channels, faults.__setitem__), faults
-    source = _open(_in_blocks(_channels(capture), capture.rate), None, [], "The capture", faults.__setitem__)
+    if rate is not None or channels is not None:
+        raise RadarSpeechError("rate and channels are for a file; a Capture has its own, so leave them out.")
+    source = _open(
+        _Source(_in_blocks(_channels(capture), capture.rate)), None, "The capture", faults.__setitem__
+    )
     return _collect(source, "The capture"), faults
 
 
@@ -73,9 +104,18 @@ def write_capture(path: str | Path, capture: Capture) -> None:
 def open_capture(
     path: Path, *, rate: float | None = None, channels: Channels = None, report: Report | None = None
 ) -> Iterator[OpenCapture]:
-    """Read a capture in blocks, so that an audio file of any length takes little memory."""
-    with _open_channels(path, rate) as (sound, names):
-        yield _open(sound, channels, names, path, report or (lambda _, fault: warn(f"{path}: {fault}")))
+    """Read a capture in blocks, so that audio or a radio's file of any length takes little memory.
+
+    Without a `report`, faults are warned of, and a stereo microphone is refused.
+    """
+
+    def complain(kind: str, fault: str) -> None:
+        if kind == "microphone":
+            raise RadarSpeechError(f"{path}: {fault}")
+        warn(f"{path}: {fault}")
+
+    with _open_channels(path, rate, channels, report or complain) as source:
+        yield _open(source, channels, path, report or complain)
 
 
 def _load(path: Path, rate: float | None, channels: Channels, report: Report | None) -> Capture:
@@ -90,23 +130,46 @@ def _collect(source: OpenCapture, name: Path | str) -> Capture:
     return Capture(wiring.radar(samples), source.rate, microphone)
 
 
-def _open(
-    sound: Sound, channels: Channels, names: list[str], name: Path | str, report: Report
-) -> OpenCapture:
+def _open(source: _Source, channels: Channels, name: Path | str, report: Report) -> OpenCapture:
+    sound = source.sound
     blocks = _mended(sound, name, report)
-    head = list(islice(blocks, 1 + int(min(_HEAD_S * sound.rate / BLOCK, _MAX_HEAD_BLOCKS))))
-    try:
+    head = _head(blocks, min(_HEAD_S * sound.rate, _MAX_HEAD_SAMPLES))
+    with _naming(name):
         if channels is None:
-            wiring = infer_wiring(np.hstack(head), sound.rate, names)
+            wiring = infer_wiring(samples := np.hstack(head), sound.rate, source.names)
         else:
-            wiring = stated_wiring(channels, len(head[0]))
-    except RadarSpeechError as error:
-        raise RadarSpeechError(f"{name}: {error}") from None
-    if wiring.fault:
+            wiring = stated_wiring(channels, len(head[0]), source.clocks)
+    if channels is None and hears_sound(samples, sound.rate, wiring):
+        if len(samples) > 1:
+            report(
+                "microphone",
+                f"{_NO_RADAR} If it is a radar's, say which channel is which, as in --channels i,q.",
+            )
+        else:
+            report("wiring", f"{_NO_RADAR} If it is a radar's, --channels i says so.")
+    elif wiring.fault:
         report("wiring", wiring.fault)
     return OpenCapture(
         sound.rate, sound.duration, wiring, _inspected(chain(head, blocks), wiring, sound.rate, report)
     )
+
+
+def _head(blocks: Iterator[Array], length: float) -> list[Array]:
+    head = []
+    for block in blocks:
+        head.append(block)
+        if (length := length - block.shape[1]) < 0:
+            break
+    return head
+
+
+@contextmanager
+def _naming(name: Path | str) -> Iterator[None]:
+    """Put the file's name before an error that speaks only of "it"."""
+    try:
+        yield
+    except RadarSpeechError as error:
+        raise RadarSpeechError(f"{name}: {error}") from error.__cause__
 
 
 def _channels(capture: Capture) -> Array:
@@ -120,20 +183,27 @@ def _in_blocks(table: Array, rate: float) -> Sound:
 
 
 @contextmanager
-def _open_channels(path: Path, rate: float | None) -> Iterator[tuple[Sound, list[str]]]:
-    if not is_table(path):
-        with open_sound(path) as sound:
-            if rate not in (None, sound.rate):
-                warn(f"{path} carries its own rate, {sound.rate} Hz, which is used instead of {rate:g} Hz.")
-            yield sound, []
-        return
-    if rate is None:
-        raise RadarSpeechError(
-            f"{path} does not say how fast it was sampled; give its rate, as in --rate 8000."
-        )
-    check_rate(rate, name=str(path))
-    table, names = read_columns(path)
-    yield _in_blocks(table, rate), names
+def _open_channels(path: Path, rate: float | None, channels: Channels, report: Report) -> Iterator[_Source]:
+    if rate is not None:
+        require_numbers(rate=rate)
+        check_rate(rate := float(rate), name=str(path))
+    if path.suffix.lower() in COLUMN_SUFFIXES:
+        with _naming(path):
+            columns = read_columns(path, rate=rate, trusted=channels is not None)
+        check_rate(columns.rate, name=str(path))
+        for kind, fault in columns.faults.items():
+            report(kind, fault)
+        yield _Source(_in_blocks(columns.samples, columns.rate), columns.names, columns.clocks)
+    elif path.suffix.lower() in RADIO_SUFFIXES:
+        with _naming(path):
+            sound = open_radio(path, rate=rate, report=report)
+        check_rate(sound.rate, name=str(path))
+        yield _Source(sound)
+    else:
+        with open_sound(path, report=report, bridged=True) as sound:
+            with _naming(path):
+                agreed_rate(StatedRate(sound.rate), rate)
+            yield _Source(sound)
 
 
 def _mended(sound: Sound, name: Path | str, report: Report) -> Iterator[Array]:

@@ -1,11 +1,12 @@
 """Which channel of a file is I, which is Q, and which is a microphone."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from radarspeech.errors import RadarSpeechError
+from radarspeech.io.microphones import is_microphone, traits
 from radarspeech.signals import Array
 
 _ROLES = ("i", "q", "mic", "skip")
@@ -29,11 +30,24 @@ class Wiring:
         return samples
 
 
-def stated_wiring(channels: str | Sequence[str], count: int) -> Wiring:
-    """Read roles such as ``"i,q,mic"``, one for each of the file's `count` channels."""
-    roles = [
-        role.strip().lower() for role in (channels.split(",") if isinstance(channels, str) else channels)
-    ]
+def stated_wiring(channels: str | Sequence[str], count: int, clocks: Sequence[int] = ()) -> Wiring:
+    """Read roles such as ``"i,q,mic"``, one for each of the file's `count` channels.
+
+    The columns at `clocks`, which are no channels, may be left out or given as ``skip``.
+    """
+    listed = channels.split(",") if isinstance(channels, str) else channels
+    if not isinstance(listed, Sequence) or not all(isinstance(role, str) for role in listed):
+        raise RadarSpeechError(
+            f"channels is {channels!r}; give each channel's role, as in {_example(count)!r}."
+        )
+    roles = [role.strip().lower() for role in listed]
+    if clocks and len(roles) == count + len(clocks):
+        if misused := [index for index in clocks if roles[index] != "skip"]:
+            raise RadarSpeechError(
+                f"column {misused[0] + 1} holds times or row numbers, so it is no channel; give the roles of "
+                f"the other {count}, as in --channels {_example(count)}."
+            )
+        roles = [role for index, role in enumerate(roles) if index not in clocks]
     used = [role for role in roles if role != "skip"]
     if len(roles) != count or "i" not in used or len(set(used)) < len(used) or set(roles) - set(_ROLES):
         raise RadarSpeechError(
@@ -46,11 +60,20 @@ def stated_wiring(channels: str | Sequence[str], count: int) -> Wiring:
 
 def infer_wiring(head: Array, rate: float, names: Sequence[str] = ()) -> Wiring:
     """Work the roles out from the first seconds of the channels, shape (channels, n), and their names."""
-    signals = [index for index, channel in enumerate(head) if not _is_clock(channel)]
+    signals = list(range(len(head)))
     microphone = next((index for index in signals if names and names[index] in ("mic", "microphone")), None)
-    if names.count("i") == names.count("q") == 1:
-        signals = [names.index("i"), names.index("q")]
     signals = [index for index in signals if index != microphone]
+    if names.count("i") == names.count("q") == 1:
+        pair = names.index("i"), names.index("q")
+        wiring = _check_pair(head, rate, *pair, microphone=microphone)
+        if wiring.fault or not (
+            others := [names[index] or f"channel {index + 1}" for index in signals if index not in pair]
+        ):
+            return wiring
+        fault = (
+            f"I and Q are taken by name, so {', '.join(others)} is not used; --channels gives each a role."
+        )
+        return replace(wiring, fault=fault)
     if not signals:
         raise RadarSpeechError("no column holds a radar's samples; save I and Q as plain numbers.")
     if len(signals) == 1:
@@ -60,6 +83,11 @@ def infer_wiring(head: Array, rate: float, names: Sequence[str] = ()) -> Wiring:
             f"there are {len(head)} channels; say which is which, as in --channels {_example(len(head))}."
         )
     return _check_pair(head, rate, *signals, microphone=microphone)
+
+
+def hears_sound(head: Array, rate: float, wiring: Wiring) -> bool:
+    """Whether what the wiring takes for the radar is a microphone."""
+    return is_microphone(head[[index for index in (wiring.i, wiring.q) if index is not None]], rate)
 
 
 def _check_pair(head: Array, rate: float, i: int, q: int, *, microphone: int | None) -> Wiring:
@@ -76,9 +104,9 @@ def _check_pair(head: Array, rate: float, i: int, q: int, *, microphone: int | N
         return Wiring(
             i, None, microphone, f"{fault}; the input is probably mono, so use a stereo line input."
         )
-    traits = {index: _traits(head[index], rate) for index in (i, q)}
+    found = {index: traits(head[index], rate) for index in (i, q)}
     for radar, other in ((i, q), (q, i)):
-        (motion, bursts), (other_motion, other_bursts) = traits[radar], traits[other]
+        (motion, bursts), (other_motion, other_bursts) = found[radar], found[other]
         if (motion > 0.6 and other_motion < 0.03 and other_bursts > 2) or (
             bursts < 2 and other_motion < 0.3 and other_bursts > 50
         ):
@@ -88,38 +116,6 @@ def _check_pair(head: Array, rate: float, i: int, q: int, *, microphone: int | N
             )
             return Wiring(radar, None, other, f"{fault}; if they are I and Q, say --channels {stated}.")
     return Wiring(i, q, microphone)
-
-
-def _traits(channel: Array, rate: float) -> tuple[float, float]:
-    """What tells a radar from a microphone: the share of power that is slow, and bursts of treble.
-
-    A throat has almost nothing above 1 kHz, so there a radar shows only its steady noise.
-    """
-    width = 1 << int(np.log2(rate / 50))
-    count = len(channel) // width
-    if count < 10 or not np.ptp(channel):
-        return 0.0, 1.0
-    pieces = channel[: count * width].reshape(count, width)
-    motion = pieces.mean(axis=1).var() / pieces[:, ::8].var().clip(1e-30)
-    window = (np.hanning(width) ** 2).astype(np.float32)
-    pieces = pieces[:: 1 + count // 100]
-    spectra = np.abs(np.fft.rfft((pieces - pieces.mean(axis=1, keepdims=True)) * window))
-    treble = (spectra[:, round(min(1200, 0.35 * rate) * width / rate) : round(4000 * width / rate)] ** 2).sum(
-        axis=1
-    )
-    quiet, loud = np.quantile(treble, [0.1, 0.9])
-    return float(motion), float((loud + 1e-30) / (quiet + 1e-30))
-
-
-def _is_clock(channel: Array) -> bool:
-    """Whether a column is a time or a row number: it never falls, and rises evenly overall."""
-    rise = channel[-1] - channel[0]
-    middle = channel[len(channel) // 2] - channel[0]
-    return bool(
-        len(channel) > 2
-        and abs(middle - rise / 2) < 0.01 * rise + rise / len(channel)
-        and (np.diff(channel) >= 0).all()
-    )
 
 
 def _example(count: int) -> str:

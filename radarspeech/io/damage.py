@@ -1,6 +1,6 @@
 """Harm that a recording chain does to samples: clipping, and stretches with no signal."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +9,17 @@ from radarspeech.signals import Array
 
 _STILL_S = 0.002
 _LONGEST_DROPOUT_S = 0.1
+
+Report = Callable[[str, str], None]
+"""Called with the kind of a fault, and a sentence that gives its remedy."""
+
+
+def describe_gaps(starts: Array, lengths: Array) -> str:
+    """The sentence for samples that the file's clock shows to be missing, from their times in seconds."""
+    return (
+        f"{len(starts)} gap(s) of {lengths.sum():.3g} s in all, the longest at {starts[lengths.argmax()]:.2f} s, "
+        "hold no samples; what follows keeps its true time. Record with a larger buffer or a faster link."
+    )
 
 
 @dataclass

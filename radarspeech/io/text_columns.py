@@ -1,119 +1,201 @@
 """Columns of samples in a text file, as loggers, oscilloscopes and spreadsheets save them."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
 from pathlib import Path
-from statistics import mode
 
 import numpy as np
 
 from radarspeech.errors import RadarSpeechError
+from radarspeech.io.headings import Heading, stated_rate
+from radarspeech.io.sheet import Sheet
+from radarspeech.io.text_layout import Layout, ambiguous_commas, find_layout
 from radarspeech.signals import Array
 
-_SAMPLE_LINES = 1000
-_NUMBER = re.compile(r"\s*[-+]?(\d+([.,]\d*)?|[.,]\d+|nan|inf)(e[-+]?\d+)?\s*", re.IGNORECASE | re.ASCII)
-_COMMENT = re.compile(r"\s*(%|#(?!N/A|[A-Z/0]+[!?]))")  # but not a spreadsheet's error value
-
-Line = tuple[int, str]
-
-
-@dataclass(frozen=True)
-class _Layout:
-    delimiter: str | None  # None is any white space
-    width: int
-    numeric: list[int]
-
-    def numbers_in(self, text: str) -> int:
-        """How many of the numeric columns hold a number in this line."""
-        cells = text.split(self.delimiter)
-        return sum(bool(_NUMBER.fullmatch(cells[k])) for k in self.numeric) if len(cells) == self.width else 0
-
-    def parse(self, lines: list[Line]) -> Array:
-        """Return shape (rows, numeric columns), or raise ValueError."""
-        if any(len(text.split(self.delimiter)) > self.width for _, text in lines):
-            raise ValueError("too many cells")
-        texts = (text if self.delimiter == "," else text.replace(",", ".") for _, text in lines)
-        return np.loadtxt(texts, delimiter=self.delimiter, usecols=self.numeric, ndmin=2)
+_HEAD_LINES = 1000
+_HEAD_CHARACTERS = 1 << 20
+_FOOT_LINES = 20
+_PIECE = 1 << 18  # characters; an untidy line slows only the piece that it is in
+_HALF_A_DAY_S = 12 * 3600
+_SKIPPED = re.compile(
+    r"""[\s,;|"]*$|\s*(%|//|#(?!N/A|[A-Z/0]+[!?]))"""
+)  # but not a spreadsheet's error value
 
 
-def read_text_columns(path: Path) -> tuple[Array, list[str]]:
-    """Return the numeric columns, shape (columns, rows), and the first word of each one's heading."""
-    content = path.read_text(encoding="utf-8-sig", errors="replace").replace("\N{MINUS SIGN}", "-")
-    lines = [
-        (number, text) for number, text in enumerate(content.split("\n"), start=1) if text.strip(',;|\t" ')
-    ]
-    lines = [line for line in lines if not _COMMENT.match(line[1])]
-    # The later half of the sample is below any title.
-    body = [text for _, text in lines[:_SAMPLE_LINES][min(len(lines), _SAMPLE_LINES) // 2 :]]
-    delimiter = _delimiter(path, "\n".join(body))
-    lines = [(number, text.replace('"', "")) for number, text in lines]
-    layout = _layout([text.replace('"', "").split(delimiter) for text in body], delimiter)
-    start = _first_row([layout.numbers_in(text) for _, text in lines[:_SAMPLE_LINES]], len(layout.numeric))
-    if start is None:
+def read_text_columns(path: Path) -> Sheet:
+    """Read the numeric columns, with what the header says about them."""
+    text = path.read_text(encoding="utf-8-sig", errors="replace")
+    head = text[:_HEAD_CHARACTERS].split("\n")[:_HEAD_LINES]
+    filled = [line for line in head if not _SKIPPED.match(line)]
+    # The later half is below any title, and the last line may be unfinished.
+    body = filled[len(filled) // 2 : -1 if len(filled) > 4 else None][-200:]
+    layout = find_layout(body) if body and "\0" not in body[0] else Layout(None)
+    first = _first_row(head, layout) if layout.used else None
+    if first is None:
         raise RadarSpeechError(
-            f"{path} has no rows of plain numbers; save it as UTF-8 text, a column per channel."
+            "it has no rows of plain numbers; save it as UTF-8 text, a column per channel "
+            "(or, if it is raw complex64, end its name in .cfile)."
         )
-    try:
-        table = layout.parse(lines[start:])
-    except ValueError as error:
-        number, text = _first_unreadable(lines[start:], layout)
-        raise RadarSpeechError(
-            f"{path}, line {number}: {text[:60]!r} is not {len(layout.numeric)} plain numbers; "
-            "mend or delete it."
-        ) from error
-    headings = lines[start - 1][1].lower().split(delimiter) if start else []
-    names = [
-        re.split(r"[\W_]", headings[k].strip())[0] for k in layout.numeric if len(headings) == layout.width
-    ]
-    return table.T, names
+    header = [line for line in head[:first] if line.strip(',;|\t" ')]
+    start = sum(len(line) + 1 for line in head[:first])
+    repeats: dict[str, None] = {}
+    table = np.concatenate(list(_pieces(text, start, _end(text, layout), layout, header, repeats)))
+    table = _without_cut_rows(table, first=not header, last=not text.endswith("\n"))
+
+    headings = _headings(header, layout)
+    if layout.delimiter == "," and not all(heading.text for heading in headings):
+        _refuse_decimal_commas(body, table)
+    columns = []
+    for index, cell in enumerate(layout.used):
+        column = table[:, index] if layout.kinds[cell] == "complex" else table[:, index].real
+        if layout.kinds[cell] == "stamp":
+            column, headings[index] = np.unwrap(column, period=_HALF_A_DAY_S), Heading("time (s)")
+        columns.append(column)
+    # Tektronix puts its settings beside the first rows.
+    beside = head[first : first + 20] if layout.kinds[:2] == ("empty", "empty") else []
+    notes = [*header, *repeats, *beside, *_settings_in_headings(header, layout)]
+    if layout.delimiter != ",":
+        notes = [re.sub(r"(?<=\d),(?=\d)", ".", note) for note in notes]
+    _refuse_by_header(header, len(columns))
+    return Sheet(columns, headings, stated_rate(notes), segmented=bool(repeats))
 
 
-def _delimiter(path: Path, body: str) -> str | None:
-    """The character between the columns. A comma that is not that character marks decimals."""
-    delimiter = next((mark for mark in ";\t|" if mark in body), None)
-    words = body.partition("\n")[0].split()
-    if (
-        delimiter is None
-        and "," in body
-        and not (len(words) > 1 and all(map(_NUMBER.fullmatch, words)) and ", " not in body)
-    ):
-        quoted_comma = any("," in cell for cell in re.findall(r'"([-+\d.,]*)"', body))
-        decimal_comma = "." not in body and re.search(r"(^-0,|,0\d)\d*$", body, re.MULTILINE)
-        if not (quoted_comma or decimal_comma):
-            return ","
-    elif not re.search(r"\d,\d{3}\b", body) or re.search(r"\b0,|,(\d{1,2}|\d{4,})\b", body):
-        return delimiter
-    raise RadarSpeechError(
-        f"{path}: the commas in {body.splitlines()[0][:60]!r} can be read in two ways; "
-        "save it with decimal points and no thousands separators."
-    )
+def _first_row(head: list[str], layout: Layout) -> int | None:
+    lines = [(number, layout.plain(line)) for number, line in enumerate(head) if not _SKIPPED.match(line)]
+    is_row = [layout.is_row(line) for _, line in lines[: len(lines) // 2 + 100]]
+    first = next((index for index in range(len(is_row)) if all(is_row[index : index + 2])), None)
+    # Lines of that width which start with a number are no header, but damaged rows to be reported.
+    while first and re.match(r"[\s,;|]*[-+]?\.?\d[\d.]*\s*([,;|\t]|$)", line := lines[first - 1][1]):
+        if len(line.split(layout.delimiter)) != len(layout.kinds):
+            break
+        first -= 1
+    return None if first is None else lines[first][0]
 
 
-def _layout(rows: list[list[str]], delimiter: str | None) -> _Layout:
-    """Columns of words, such as dates or notes, are passed over."""
-    width = mode(map(len, rows)) if rows else 0
-    columns = zip(*(row for row in rows if len(row) == width), strict=True)
-    return _Layout(
-        delimiter, width, [k for k, cells in enumerate(columns) if any(map(_NUMBER.fullmatch, cells))]
-    )
+def _end(text: str, layout: Layout) -> int:
+    """Where the rows stop, before an unfinished line and any closing words."""
+    end = len(text)
+    for count in range(_FOOT_LINES):
+        start = text.rfind("\n", 0, end) + 1
+        line = text[start:end]
+        if layout.is_row(layout.plain(line)) or (count and re.match(r"[\s\"]*[-+]?\.?\d", line)) or not start:
+            break
+        end = start - 1
+    return end
 
 
-def _first_row(counts: list[int], full: int) -> int | None:
-    """Where the samples start, from how many numbers each line holds."""
-    start = next(
-        (index for index in range(len(counts)) if full and set(counts[index : index + 2]) == {full}), None
-    )
-    while start and counts[start - 1]:  # that is no header, but a damaged row to be reported
-        start -= 1
-    return start
-
-
-def _first_unreadable(lines: list[Line], layout: _Layout) -> Line:
-    while len(lines) > 1:
-        half = len(lines) // 2
+def _pieces(
+    text: str, start: int, end: int, layout: Layout, header: list[str], repeats: dict[str, None]
+) -> Iterator[Array]:
+    """The rows from `start` to `end`. Lines in which the header comes again are added to `repeats`."""
+    known = {_gist(line) for line in header} - {""}
+    while start < end:
+        stop = found if (found := text.find("\n", start + _PIECE, end)) >= 0 else end
+        plain = layout.plain(text[start:stop] + "\n")
         try:
-            layout.parse(lines[:half])
-            lines = lines[half:]
+            yield layout.read_tidy(plain)
         except ValueError:
-            lines = lines[:half]
-    return lines[0]
+            rows = []
+            for index, (line, row) in enumerate(
+                zip(text[start:stop].split("\n"), plain.split("\n"), strict=False)
+            ):
+                if layout.is_row(row):
+                    rows.append(
+                        row.rstrip(",;|\t ").partition("#")[0]
+                        if len(layout.used) == len(layout.kinds)
+                        else row
+                    )
+                elif _gist(line) in known:
+                    repeats[line] = None
+                elif not _SKIPPED.match(line):
+                    raise _unreadable(line, text.count("\n", 0, start) + index + 1, layout) from None
+            yield layout.read(rows)
+        start = stop + 1
+
+
+def _gist(line: str) -> str:
+    """What a line of the header keeps from one segment to the next: its words up to the first figure."""
+    return re.sub(r"[\W_]", "", re.split(r"\d", line, maxsplit=1)[0])
+
+
+def _unreadable(line: str, number: int, layout: Layout) -> RadarSpeechError:
+    if re.match(r"\W*(q|right channel)\b", line, re.IGNORECASE):
+        return RadarSpeechError(
+            f"line {number}: {line[:60]!r} starts a block of another channel; save the channels side by side."
+        )
+    if layout.delimiter == "," and len(layout.kinds) == 2 and re.fullmatch(r"-?\d", line):
+        return ambiguous_commas(line)
+    return RadarSpeechError(
+        f"line {number}: {line[:60]!r} is not {len(layout.used)} plain numbers; mend or delete it."
+    )
+
+
+def _without_cut_rows(table: Array, *, first: bool, last: bool) -> Array:
+    """A logger may start or stop within a number, which then lies far from those beside it."""
+
+    def is_cut(values: Array) -> bool:
+        with np.errstate(invalid="ignore"):
+            steps = np.abs(np.diff(values[:1000]))
+            return len(steps) > 100 and steps[0] > 3 * steps[1:].max()
+
+    return table[int(first and is_cut(table[:, 0])) : -1 if last and is_cut(table[::-1, -1]) else None]
+
+
+def _cells(line: str, layout: Layout) -> list[str]:
+    line = line.lstrip("#%/")
+    # A separator within brackets, or the space before them, is part of the heading.
+    between = (
+        rf"{re.escape(layout.delimiter)}(?![^(\[]*[)\]])" if layout.delimiter else r"(?<=\S)\s+(?![\s(\[])"
+    )
+    return [cell.strip('" ') for cell in re.split(between, line)]
+
+
+def _headings(header: list[str], layout: Layout) -> list[Heading]:
+    """From the labels in each row, or the header's last line, or its last two if the last holds units."""
+    unnamed = [Heading() for _ in layout.used]
+    if layout.labels:
+        named = [Heading(label) for label in layout.labels][-len(unnamed) :]
+        return unnamed[len(named) :] + named
+    rows = []
+    for line in header[-2:]:
+        cells = _cells(layout.plain(line) if layout.arrivals else line, layout)
+        if not layout.delimiter and all(cell[:1] in "([" for cell in line.split()):
+            cells = line.split()
+        fits = len(cells) > layout.used[-1] and (layout.delimiter or len(cells) == len(layout.kinds))
+        rows.append([Heading(cells[k]) for k in layout.used] if fits else unnamed)
+    if len(rows) == 2 and any(heading.is_unit for heading in rows[1][-1:] + rows[1][:1]):
+        units_only = all(heading.is_unit or heading.name not in ("i", "q", "mic") for heading in rows[1])
+        if units_only and all(heading.text for heading in rows[0]):
+            return [Heading(f"{name.text} {unit.text}") for name, unit in zip(*rows, strict=True)]
+    return rows[-1] if rows else unnamed
+
+
+def _settings_in_headings(header: list[str], layout: Layout) -> list[str]:
+    """Rigol heads columns with ``Start`` and ``Increment``, and fills only the row below."""
+    rows = [_cells(line, layout)[len(layout.kinds) :] for line in header[-2:]]
+    return [f"{name} {value}" for name, value in zip(*rows, strict=False)] if len(rows) == 2 else []
+
+
+def _refuse_decimal_commas(body: list[str], table: Array) -> None:
+    """Refuse whole numbers between commas where they may be the two halves of decimals."""
+    text = "\n".join(body)
+    if not re.fullmatch(r"[-+\d,\n]*", text) or table.shape[1] % 2:
+        return
+    padded = re.search(r"^0\d", text, re.MULTILINE)
+    fractions = re.search(r"^-0,|,0\d", text, re.MULTILINE) and not padded
+    whole, fraction = table[:, 0], table[:, 1]
+    if len(table) > 100 and fraction.min() >= 0:
+        fractions = fractions or np.ptp(whole) < 3 or (fraction.max() == 9 and np.diff(fraction).std() > 1)
+    if fractions:
+        raise ambiguous_commas(body[0])
+
+
+def _refuse_by_header(header: list[str], columns: int) -> None:
+    for line in header:
+        if re.search(r"\bdB\w* scale|\bunits?\W+dB|\bin (dB|decibels)", line, re.IGNORECASE):
+            raise RadarSpeechError(
+                "its samples are in decibels, which lose their sign; export linear values."
+            )
+    said = " ".join(header).lower()
+    if re.search(r"alternate lines|interleaved", said) and columns == 1:
+        raise RadarSpeechError("its channels are on alternate lines; save them side by side.")

@@ -10,6 +10,7 @@ import numpy as np
 
 from radarspeech.dsp.compiling import compiled
 from radarspeech.errors import RadarSpeechError
+from radarspeech.radar.carrier import SEARCH_S, Mixer, find_carrier, search_length
 from radarspeech.signals import FRAME_RATE, Array, Capture
 
 BASEBAND_RATE = 2000
@@ -18,14 +19,22 @@ BASEBAND_RATE = 2000
 FRAME_STEP = BASEBAND_RATE // FRAME_RATE
 """Baseband samples from one frame to the next."""
 
+_BLOCK = 1 << 20
 _REACH = 14  # half the kernel's length, in samples of the lower of the two rates
 _KAISER_BETA = 9.0  # 90 dB, since body motion is some 50 dB above the voice
 
 
 class Decimator:
-    """Resamples real or complex blocks to `BASEBAND_RATE`, keeping sample 0 at time 0."""
+    """Resamples real or complex blocks to `BASEBAND_RATE`, keeping sample 0 at time 0.
 
-    def __init__(self, rate: float) -> None:
+    The first `carrier_search` seconds, 2 at most, are held back and searched for a carrier that is not at
+    0 Hz. If there is one it is removed; otherwise the search changes nothing.
+    """
+
+    def __init__(self, rate: float, *, carrier_search: float = 0.0) -> None:
+        self._rate, self._unsearched = rate, search_length(rate, carrier_search)
+        self._head: list[Array] = []
+        self.mixer: Mixer | None = None
         # Exact for every audio rate, and within a few parts in a million for the rest.
         self._step = Fraction(rate / BASEBAND_RATE).limit_denominator(min(BASEBAND_RATE, int(2e8 / rate)))
         self._kernels = _kernels(self._step)
@@ -34,14 +43,41 @@ class Decimator:
         self._held: Array | None = None  # shape (channels, n)
         self._position = 0  # of the next output's first tap in `_held`, in units of 1 / denominator
         self._origin: Array = np.zeros(())
+        self._is_complex: bool | None = None
 
     def feed(self, block: Array) -> Array:
         """Take samples of shape (n,) and return those of the baseband that they complete."""
+        if self._is_complex not in (None, np.iscomplexobj(block)):
+            raise RadarSpeechError("The blocks change between real and complex; keep to one or the other.")
+        self._is_complex = np.iscomplexobj(block)
+        if self._unsearched <= 0 or not self._is_complex:
+            return self._resample(block)
+        self._head.append(block.copy())  # the caller may fill it again
+        self._unsearched -= len(block)
+        return self._search() if self._unsearched <= 0 else np.zeros(0, np.complex64)
+
+    def flush(self) -> Array:
+        """Return the rest of the baseband."""
+        searched = [self._search()] if self._head else []
+        if self._held is None:
+            return np.zeros(0, np.float32)
+        rest = self._advance(np.hstack([self._held, _continuation(self._held, self._reach)]))
+        return np.concatenate([*searched, rest])
+
+    def _search(self) -> Array:
+        head, self._head = np.concatenate(self._head), []
+        if carrier := find_carrier(head[: len(head) + min(self._unsearched, 0)], self._rate):
+            self.mixer = Mixer(carrier, self._rate)
+        return np.concatenate(
+            [self._resample(head[start : start + _BLOCK]) for start in range(0, len(head), _BLOCK)]
+        )
+
+    def _resample(self, block: Array) -> Array:
+        if self.mixer:
+            block = self.mixer.feed(block)
         if self._held is None:
             # Without the offset, single precision is enough even for raw converter counts.
             self._origin = block[:1].astype(np.result_type(block, np.float32))
-        elif np.iscomplexobj(block) != np.iscomplexobj(self._origin):
-            raise RadarSpeechError("The blocks change between real and complex; keep to one or the other.")
         block = block - self._origin
         channels = np.array([block.real, block.imag] if np.iscomplexobj(block) else [block], np.float32)
         if self._held is None:
@@ -50,12 +86,6 @@ class Decimator:
         if not np.isfinite(baseband).all():
             raise RadarSpeechError("The signal holds NaN, infinite or huge samples; replace or scale them.")
         return baseband
-
-    def flush(self) -> Array:
-        """Return the rest of the baseband."""
-        if self._held is None:
-            return np.zeros(0, np.float32)
-        return self._advance(np.hstack([self._held, _continuation(self._held, self._reach)]))
 
     def _advance(self, channels: Array) -> Array:
         step, phases = self._step.as_integer_ratio()
@@ -66,10 +96,11 @@ class Decimator:
         return out[0] + 1j * out[1] if len(out) == 2 else out[0]
 
 
-def decimate(capture: Capture) -> Array:
+def decimate(capture: Capture, *, remove_carrier: bool = False) -> Array:
     """Return a whole capture at `BASEBAND_RATE`, less the value of its first sample."""
-    decimator = Decimator(capture.rate)
-    return np.concatenate([decimator.feed(capture.samples), decimator.flush()])
+    decimator = Decimator(capture.rate, carrier_search=SEARCH_S if remove_carrier else 0)
+    blocks = (capture.samples[start : start + _BLOCK] for start in range(0, len(capture.samples), _BLOCK))
+    return np.concatenate([*map(decimator.feed, blocks), decimator.flush()])
 
 
 def _continuation(channels: Array, count: int) -> Array:

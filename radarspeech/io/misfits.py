@@ -1,0 +1,68 @@
+"""Layouts that look like a column of samples and are not. Read as one, each would give a wrong F0."""
+
+import numpy as np
+
+from radarspeech.errors import RadarSpeechError
+from radarspeech.signals import Array
+
+_LEAST_ROWS = 200
+_ROWS = 100_000
+
+
+def refuse_pairs(times: Array, channels: list[Array]) -> None:
+    """Refuse two rows for each time, unless the times are only rounded."""
+    end = min(len(times), _ROWS) // 2 * 2
+    if end < _LEAST_ROWS or (times[:end:2] != times[1:end:2]).any():
+        return
+    rises = [channel[1:end:2] - channel[:end:2] for channel in channels]
+    if all(rise.any() and ((rise >= 0).all() or (rise <= 0).all()) for rise in rises):
+        raise RadarSpeechError(
+            "it has two rows for each time: a minimum and a maximum, or channels on alternate lines; "
+            "turn peak detection off, and save the channels side by side."
+        )
+
+
+def refuse_misfits(channels: list[Array]) -> None:
+    """Refuse decibels, and two channels in one column, where only the numbers show it."""
+    heads = [channel[:_ROWS][np.isfinite(channel[:_ROWS])] for channel in channels]
+    if min(map(len, heads)) < _LEAST_ROWS:
+        return
+    if all(map(_is_decibels, heads)):
+        cause = "its samples look like decibels, which lose their sign; export linear values"
+    elif len(heads) == 1 and _is_interleaved(heads[0]):
+        cause = (
+            "its one column looks like two interleaved channels, on alternate lines; save them side by side"
+        )
+    elif len(heads) == 1 and (size := _block_size(heads[0])):
+        cause = f"its one column jumps every {size} rows, as blocks of I and of Q do; save them side by side"
+    else:
+        return
+    roles = "i" if len(heads) == 1 else "i,q"
+    raise RadarSpeechError(f"{cause}. If they are plain samples, say --channels {roles}.")
+
+
+def _is_decibels(values: Array) -> bool:
+    """Below full scale throughout, with a sharp dip at each zero crossing."""
+    low, high = values.min(), values.max()
+    if not -400 < low < high - 20 < -20 + 1e-9 or not (values % 1).any():
+        return False
+    bends = np.diff(values, 2)
+    return bool(np.mean(bends**3) > 0.3 * np.mean(bends**2) ** 1.5)
+
+
+def _is_interleaved(values: Array) -> bool:
+    """Each sample is nearer to the next but one than to the next, or every other step is tiny."""
+    steps = np.diff(values) ** 2
+    small, large = sorted([steps[::2].mean(), steps[1::2].mean()])
+    return bool(large > 2 * np.mean((values[2:] - values[:-2]) ** 2) or large > 4 * small)
+
+
+def _block_size(values: Array) -> int | None:
+    """The number of rows after which the column keeps jumping up and down by turns."""
+    steps = np.diff(values)
+    jumps = np.flatnonzero(np.abs(steps) > 5 * np.abs(steps).mean())
+    if len(jumps) < 6:
+        return None
+    size = int(np.bincount(np.diff(jumps)).argmax())
+    regular = np.bincount(jumps % size).max()
+    return size if size >= 8 and regular > max(0.7 * len(jumps), 0.3 * len(values) / size) else None
