@@ -11,7 +11,7 @@ from pathlib import Path
 import av
 import numpy as np
 
-from radarspeech.errors import RadarSpeechError, require_file, warn
+from radarspeech.errors import RadarSpeechError, require_file, require_type, warn
 from radarspeech.io import kinds
 from radarspeech.io.damage import Report, describe_gaps
 from radarspeech.io.media import open_media
@@ -127,7 +127,22 @@ def gather(blocks: Iterable[Array], *, name: Path | str, rate: float, duration: 
 
 
 def write_audio(path: str | Path, audio: Audio, *, overwrite: bool = False) -> None:
-    """Write a 16-bit WAV file. Sound beyond full scale is turned down to fit, with a warning."""
+    """Write a 16-bit WAV file. Sound beyond full scale is turned down to fit, with a warning.
+
+    Parameters
+    ----------
+    path : str or Path
+        Ends in ``.wav``.
+    audio : Audio
+        At a whole number of samples per second.
+    overwrite : bool
+        Replace a file even if it is no earlier result of the same kind.
+
+    Examples
+    --------
+    >>> rs.write_audio("tone.wav", rs.Audio(0.5 * np.sin(np.arange(8000) / 5), 8000))
+    """
+    require_type("audio", audio, Audio)
     peak = float(np.abs(audio.samples).max())
     if peak > 1:
         warn(f"{path}: the sound peaks at {peak:.3g} times full scale, and was turned down to fit.")

@@ -95,9 +95,24 @@ def examine_capture(
     return _collect(source, "The capture"), faults
 
 
-def write_capture(path: str | Path, capture: Capture) -> None:
-    """Write I and Q, or the one channel, as a WAV file of 32-bit floats, which cannot clip."""
-    write_wav(path, _channels(capture).astype(np.float32), capture.rate)
+def write_capture(path: str | Path, capture: Capture, *, overwrite: bool = False) -> None:
+    """Write I and Q, or the one channel, as a WAV file of 32-bit floats, which cannot clip.
+
+    Parameters
+    ----------
+    path : str or Path
+        Ends in ``.wav``.
+    capture : Capture
+        At a whole number of samples per second. Its microphone is not written.
+    overwrite : bool
+        Replace a file even if it is no earlier result of the same kind.
+
+    Examples
+    --------
+    >>> rs.write_capture("copy.wav", rs.read_capture("data_samples/test/take09.radar.wav"))
+    """
+    require_type("capture", capture, Capture)
+    write_wav(path, _channels(capture).astype(np.float32), capture.rate, overwrite=overwrite)
 
 
 @contextmanager

@@ -124,7 +124,7 @@ def find_timing(
 def _timing(
     fit: _Fit, times: Array, rows: Array, heading: Heading, *, stated: StatedRate | None, given: float | None
 ) -> Timing:
-    expected = given or (stated and stated.hertz)
+    expected = given or (stated.hertz if stated else None)
     unit = heading.seconds or _likely_unit(fit.period, expected)
     if unit is None:
         rate = agreed_rate(stated, given)
@@ -178,7 +178,7 @@ def _counted(counter: Array) -> Array:
     cycle = int(np.ptp(counter)) + 1
     if (wrong := (steps <= 0) & (steps > -cycle / 2)).any():
         raise RadarSpeechError(
-            f"the row numbers repeat or go back at row {wrong.argmax() + 2}; mend that, or split the file there."
+            f"the row numbers repeat or go back at row {wrong.argmax() + 2}; mend that, or split the file."
         )
     return _bounded(np.r_[0, np.cumsum(steps % cycle, dtype=float)])
 
@@ -193,7 +193,7 @@ def _bounded(rows: Array) -> Array:
 
 
 def _unwound(times: Array, *, segmented: bool) -> tuple[Array, int]:
-    """Times from 0 that carry on where a timer overflows or a segment starts, and the number of those starts."""
+    """Times from 0 that carry on where a timer overflows or a segment starts, and how many start."""
     steps, joined = np.diff(times), 0
     falls = np.flatnonzero(steps < 0)
     if not len(falls):
@@ -221,7 +221,10 @@ def _fit(times: Array, rows: Array) -> _Fit | None:
         ticks = ticks[1:]  # the first row may lie anywhere within its tick
     if len(ticks) < min(3, len(times)) or len(ticks) < 2 or times[-1] <= 0:
         return None
-    return _line(times, rows, ticks, _gaps(times[ticks], rows[ticks]))
+    gaps = _gaps(times[ticks], rows[ticks])
+    fit = _line(times, rows, ticks, gaps)
+    # Many short stretches give the period roughly, which is enough to count the rows between them.
+    return _line(times, fit.rows, ticks, gaps[:0]) if len(gaps) >= 10 else fit
 
 
 def _gaps(times: Array, rows: Array) -> Array:
@@ -232,14 +235,14 @@ def _gaps(times: Array, rows: Array) -> Array:
     scatter = 3 * np.quantile(np.abs(steps[some] - period * counts[some]), 0.85, method="lower")
     excess = steps - period * counts
     suspect = excess > np.maximum(scatter, period * (counts - 0.5))
+    if suspect.any():
+        suspect &= steps > 1.5 * np.median(steps[some])  # a coarse clock's tick may hold few rows
+        if _skips_by_rounding(single := suspect & (excess < 1.5 * period), period):
+            suspect &= ~single
     if not suspect.any():
         return np.zeros(0, int)
     suspects = 1 + np.flatnonzero(suspect)
-    # Times that are rounded to just under the period skip one step at regular intervals.
-    rounded = period > 0 and abs(np.log10(period) - round(np.log10(period))) < 1e-4
-    if rounded and len(suspects) > 3 and np.ptp(np.diff(suspects)) <= 1 and excess.max() < 1.5 * period:
-        return np.zeros(0, int)
-    period = max(period, steps[~suspect].sum() / counts[~suspect].sum())
+    period = steps[~suspect].sum() / counts[~suspect].sum()
     lateness = times - period * rows
 
     def lasts(tick: int) -> bool:
@@ -250,7 +253,15 @@ def _gaps(times: Array, rows: Array) -> Array:
             > excess[tick - 1] / 3
         )
 
-    return suspects[[lasts(tick) for tick in suspects]] if period > 0 else np.zeros(0, int)
+    return suspects[[lasts(tick) for tick in suspects.tolist()]] if period > 0 else np.zeros(0, int)
+
+
+def _skips_by_rounding(skips: Array, period: float) -> bool:
+    """Times that are rounded to just under the period skip a step at regular intervals."""
+    spacings = np.diff(np.flatnonzero(skips))
+    if len(spacings) < 4 or period <= 0 or abs(np.log10(period) - round(np.log10(period))) > 1e-4:
+        return False
+    return bool(np.median(np.abs(spacings / np.median(spacings) - 1)) < 0.2)
 
 
 def _line(times: Array, rows: Array, ticks: Array, gaps: Array) -> _Fit:

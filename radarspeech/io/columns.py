@@ -61,7 +61,7 @@ def read_columns(path: Path, *, rate: float | None, trusted: bool) -> Columns:
         raise RadarSpeechError("it holds only times or row numbers; save I and Q as plain numbers.")
     if any(heading.is_decibels for _, heading in signals) and not trusted:
         raise RadarSpeechError(
-            "a column is in decibels, which lose their sign; export linear values, or skip it with --channels."
+            "a column is in decibels, which lose their sign; export linear values, or skip it in --channels."
         )
 
     samples = np.array([column for column, _ in signals])

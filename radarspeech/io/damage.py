@@ -17,8 +17,9 @@ Report = Callable[[str, str], None]
 def describe_gaps(starts: Array, lengths: Array) -> str:
     """The sentence for samples that the file's clock shows to be missing, from their times in seconds."""
     return (
-        f"{len(starts)} gap(s) of {lengths.sum():.3g} s in all, the longest at {starts[lengths.argmax()]:.2f} s, "
-        "hold no samples; what follows keeps its true time. Record with a larger buffer or a faster link."
+        f"{len(starts)} gap(s) of {lengths.sum():.3g} s in all, the longest at "
+        f"{starts[lengths.argmax()]:.2f} s, hold no samples; what follows keeps its true time. "
+        "Record with a larger buffer or a faster link."
     )
 
 

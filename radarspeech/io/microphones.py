@@ -31,8 +31,8 @@ def traits(channel: Array, rate: float) -> tuple[float, float]:
 def is_microphone(channels: Array, rate: float) -> bool:
     """Whether one or two channels, shape (channels, n), all hold speech from the air.
 
-    Speech has bursts of treble with peaks in them. In 123 recordings the bursts were over 28 dB, and the treble
-    at most 25 dB under the band below it. Four real radars had bursts of 5 dB at most.
+    Speech has bursts of treble with peaks in them. In 123 recordings the bursts were over 28 dB, and the
+    treble at most 25 dB under the band below it. Four real radars had bursts of 5 dB at most.
     """
     width = 1 << int(np.log2(rate / 25))
     count = channels.shape[1] // width

@@ -52,9 +52,10 @@ def _is_decibels(values: Array) -> bool:
 
 def _is_interleaved(values: Array) -> bool:
     """Each sample is nearer to the next but one than to the next, or every other step is tiny."""
-    steps = np.diff(values) ** 2
-    small, large = sorted([steps[::2].mean(), steps[1::2].mean()])
-    return bool(large > 2 * np.mean((values[2:] - values[:-2]) ** 2) or large > 4 * small)
+    steps, strides = np.diff(values) ** 2, (values[2:] - values[:-2]) ** 2
+    most = np.quantile(steps, 0.98)  # so that a few jumps decide nothing
+    small, large = sorted(steps[first::2].clip(max=most).mean() for first in (0, 1))
+    return bool(large > 2 * strides.clip(max=4 * most).mean() or large > 4 * small)
 
 
 def _block_size(values: Array) -> int | None:

@@ -1,14 +1,49 @@
-"""Files for Praat to open, in its short text format."""
+"""Files for Praat to open, in its short text format, and the PitchTiers that it saves."""
 
+import re
 from collections.abc import Iterable
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
+from radarspeech.errors import RadarSpeechError
 from radarspeech.io import kinds
 from radarspeech.io.output import atomic_path
 from radarspeech.signals import FRAME_RATE, Array, FormantTrack, PitchTrack
+from radarspeech.signals.fields import checked_times, frame_times
+
+_LONGEST_FRAME_S = 0.03
+
+
+def is_praat_object(path: Path) -> bool:
+    """Whether Praat saved the file as an object, and not as a listing."""
+    with path.open("rb") as file:
+        return bool(re.search(rb"oo(Text|Binary)File", file.read(40)))
+
+
+def read_pitch_tier(path: Path) -> PitchTrack:
+    """Read a PitchTier that was saved as text, short text or a spreadsheet, as a frame every 10 ms.
+
+    Points that came from frames are unvoiced wherever frames are missing. Fewer are joined by lines.
+    """
+    _, is_tier, body = path.read_text(encoding="utf-8", errors="replace").partition('"PitchTier"')
+    if not is_tier:
+        raise RadarSpeechError("it is no PitchTier in text; in Praat, take one and 'Save as text file'.")
+    numbers = np.array(re.findall(r"(?<!\S)[-+]?\d+\.?\d*(?:[eE][-+]?\d+)?(?!\S)", body), float)
+    if len(numbers) < 3 or len(numbers) != 3 + 2 * numbers[2]:
+        raise RadarSpeechError("the PitchTier is damaged or cut short; save it again.")
+    frames = frame_times(max(numbers[1], 0))
+    if not numbers[2]:
+        return PitchTrack(frames, np.nan)
+    times, f0 = checked_times(numbers[3::2]), numbers[4::2]
+    step = np.median(np.diff(times)) if len(times) > 1 else np.inf
+    reach = min(step, _LONGEST_FRAME_S) / 2 + 1e-6
+    after = np.searchsorted(times, frames)
+    previous, following = np.r_[-np.inf, times][after], np.r_[times, np.inf][after]
+    joined = following - previous < (1.5 * step if step <= _LONGEST_FRAME_S else np.inf)
+    voiced = joined | (np.minimum(frames - previous, following - frames) < reach)
+    return PitchTrack(frames, np.where(voiced, np.interp(frames, times, f0), np.nan))
 
 
 def write_pitch_tier(path: str | Path, track: PitchTrack, *, overwrite: bool = False) -> None:

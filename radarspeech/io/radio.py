@@ -36,7 +36,7 @@ def open_radio(path: Path, *, rate: float | None, report: Report) -> Sound:
         segments = [_segment(capture) for capture in recording.get_captures()]
     except Exception as error:  # the library lets those of JSON, tar and NumPy through
         raise RadarSpeechError(
-            f"it cannot be read as SigMF ({error}); keep NAME.sigmf-meta and NAME.sigmf-data together, and whole."
+            f"it cannot be read as SigMF ({error}); keep NAME.sigmf-meta and NAME.sigmf-data together."
         ) from error
     rate = agreed_rate(stated, rate)
     if len({segment["frequency"] for segment in segments} - {None}) > 1:
@@ -78,7 +78,9 @@ def _open_raw(path: Path, rate: float) -> Sound:
         return block / 2 ** (8 * dtype.itemsize - 1) - (dtype.kind == "u")
 
     # Integers read as floats have exponents all over the range.
-    if np.mean(np.abs(np.frexp(read(0, min(length, BLOCK)))[1]) > 60) > 0.2:
+    with np.errstate(invalid="ignore"):
+        exponents = np.frexp(read(0, min(length, BLOCK)))[1]
+    if np.mean(np.abs(exponents) > 60) > 0.2:
         raise RadarSpeechError(
             "it is not complex64; if it holds integers, end its name in .cs16, .cs8 or .cu8."
         )

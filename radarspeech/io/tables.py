@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,8 @@ from radarspeech.signals import Array
 
 MAX_BYTES = 1_000_000_000
 LINES_ABOVE_HEADER = 20
-NO_VALUE = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-", "--undefined--"}
+UNDEFINED = "--undefined--"  # Praat's
+NO_VALUE = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-", UNDEFINED}
 FORMULA_START = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -115,12 +117,13 @@ def _cell(value: str | float) -> str:
 
 
 def _find_header(path: Path, text: str, required: Sequence[str]) -> tuple[int, str, list[str]]:
-    for above, line in enumerate(text.split("\n", LINES_ABOVE_HEADER)[:LINES_ABOVE_HEADER]):
-        for delimiter in ",;\t|":
-            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-            names = [re.sub(r"\W+", "_", cell.lower()).strip("_") for cell in cells]
-            if set(required) <= set(names):
-                if repeated := [name for name in names if name and names.count(name) > 1]:
-                    raise RadarSpeechError(f"{path} has two columns called {repeated[0]}; remove one.")
-                return above, delimiter, names
+    lines = text.split("\n", LINES_ABOVE_HEADER)[:LINES_ABOVE_HEADER]
+    # Spaces, as in Praat's listings, come last, since a title may hold the same words.
+    for delimiter, (above, line) in product(",;\t| ", enumerate(lines)):
+        cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+        names = [re.sub(r"\W+", "_", cell.lower()).strip("_") for cell in cells]
+        if set(required) <= set(names):
+            if repeated := [name for name in names if name and names.count(name) > 1]:
+                raise RadarSpeechError(f"{path} has two columns called {repeated[0]}; remove one.")
+            return above, delimiter, names
     raise RadarSpeechError(f"{path} needs a header row with the columns {', '.join(required)}.")

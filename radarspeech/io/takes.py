@@ -3,17 +3,24 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from difflib import get_close_matches
 from math import isfinite, isnan
+from os import PathLike
 from pathlib import Path
 
-from radarspeech.errors import RadarSpeechError, warn
+from radarspeech.errors import RadarSpeechError, require_file, require_numbers, require_type, warn
 from radarspeech.io import kinds
+from radarspeech.io.columns import COLUMN_SUFFIXES
 from radarspeech.io.output import SOUND_SUFFIXES, VIDEO_SUFFIXES, atomic_path
+from radarspeech.io.radio import RADIO_SUFFIXES
 from radarspeech.io.tables import read_table
 
-ARRAY_SUFFIXES = {".csv", ".txt", ".npy", ".mat"}
 NOTES_VERSION = 1
+
+_NOTES_KEYS = ("version", "offset_s", "speaker", "item")
+# Of SigMF's two files, the one that describes the other stands for both.
+_CAPTURE_SUFFIXES = (SOUND_SUFFIXES | COLUMN_SUFFIXES | RADIO_SUFFIXES) - {".sigmf-data"}
 
 
 @dataclass(frozen=True)
@@ -25,6 +32,7 @@ class Take:
     name : str
         Names the outputs. Recovery makes no other use of it.
     radar, video : Path
+        The capture, and the film of the face.
     microphone : Path, optional
         For training and scoring. Without it, a microphone channel of the capture or the video's sound serves.
     offset : float, optional
@@ -33,10 +41,17 @@ class Take:
         Who spoke and what was said; only for grouping results.
     start, end : float
         The stretch of the video, in seconds, to train on or to score.
-    rate, channels : optional
-        For `read_capture`.
-    region : optional
-        For `track_lips`.
+    rate : float, optional
+        Samples per second of a capture that does not state them, as in `read_capture`.
+    channels : str, optional
+        The role of each of the capture's channels, as in `read_capture`.
+    region : tuple of 4 floats, optional
+        Where the mouth is, as in `track_lips`.
+
+    Examples
+    --------
+    >>> rs.Take("hello", "raw/0007.wav", "IMG_0412.MOV", offset=0.25)
+    Take('hello', radar='raw/0007.wav', video='IMG_0412.MOV', offset=0.25)
     """
 
     name: str
@@ -55,7 +70,10 @@ class Take:
     def __post_init__(self) -> None:
         for role in ("radar", "video", "microphone"):
             if (path := getattr(self, role)) is not None:
+                require_type(role, path, str, PathLike)
                 object.__setattr__(self, role, Path(path))
+        numbers = {"start": self.start, "end": self.end, "offset": self.offset, "rate": self.rate}
+        require_numbers(**{name: value for name, value in numbers.items() if value is not None})
         if self.offset is not None and not isfinite(self.offset):
             raise RadarSpeechError(
                 f"The offset is {self.offset}; give seconds, or leave it out to have it found."
@@ -65,6 +83,13 @@ class Take:
     def files(self) -> list[Path]:
         """Every recording of the take."""
         return [path for path in (self.radar, self.video, self.microphone) if path]
+
+    def __repr__(self) -> str:
+        values = {f.name: value for f in fields(self)[1:] if (value := getattr(self, f.name)) != f.default}
+        shown = {
+            name: value.as_posix() if isinstance(value, Path) else value for name, value in values.items()
+        }
+        return f"Take({self.name!r}, {', '.join(f'{name}={value!r}' for name, value in shown.items())})"
 
     def __str__(self) -> str:
         return self.name
@@ -76,7 +101,23 @@ def find_takes(source: str | Path) -> list[Take]:
     In a folder a take is ``NAME.radar.wav`` beside a video such as ``NAME.mp4``, with ``NAME.mic.wav`` and
     ``NAME.take.json`` if there are any. A manifest is a CSV file with the columns ``radar`` and ``video``,
     and optionally ``take``, ``microphone``, ``speaker``, ``item``, ``offset_s``, ``start_s`` and ``end_s``.
+
+    Parameters
+    ----------
+    source : str or Path
+        The folder, whose subfolders are not searched, or the manifest.
+
+    Returns
+    -------
+    list of Take
+        By name from a folder, and in the order of a manifest's rows.
+
+    Examples
+    --------
+    >>> [take.name for take in rs.find_takes("data_samples/test")]
+    ['take09', 'take10']
     """
+    require_type("source", source, str, PathLike)
     source = Path(source)
     if not source.exists():
         raise RadarSpeechError(f"{source}: no such folder or manifest; check the name.")
@@ -84,6 +125,20 @@ def find_takes(source: str | Path) -> list[Take]:
     if not takes:
         raise RadarSpeechError(f"{source} holds no takes; a take is NAME.radar.wav beside a video NAME.mp4.")
     return takes
+
+
+def take_of(capture: str | Path, video: str | Path) -> Take:
+    """Return the take of one capture and one video, named after the video.
+
+    If the two share a name, ``NAME.take.json`` beside either is read. Otherwise no notes are about this pair.
+    """
+    capture, video = require_file(capture), require_file(video)
+    name = video.stem.casefold()
+    if capture.stem.casefold() in (name, f"{name}.radar"):
+        for path in (*capture.parent.iterdir(), *video.parent.iterdir()):
+            if path.name.casefold() == f"{name}.take.json":
+                return Take(video.stem, capture, video, None, *_read_notes(path))
+    return Take(video.stem, capture, video)
 
 
 def write_take_notes(
@@ -102,6 +157,7 @@ def _scan(folder: Path) -> Iterable[Take]:
             name = path.stem if role == "video" else Path(path.stem).stem
             roles[name.casefold()][role].append(path)
     for files in roles.values():
+        files["radar"] = _captures(files["radar"])
         for paths in files.values():
             if len(paths) > 1:
                 raise RadarSpeechError(f"{paths[0]} and {paths[1].name} claim one take; move one away.")
@@ -118,27 +174,41 @@ def _scan(folder: Path) -> Iterable[Take]:
 
 def _role(path: Path) -> str | None:
     suffix, role = path.suffix.lower(), Path(path.stem).suffix.lower()[1:]
-    suffixes = {"radar": SOUND_SUFFIXES | ARRAY_SUFFIXES, "mic": SOUND_SUFFIXES, "take": {".json"}}
+    suffixes = {"radar": _CAPTURE_SUFFIXES, "mic": SOUND_SUFFIXES, "take": {".json"}}
     if suffix in suffixes.get(role, ()):
-        # `pitch` writes NAME.radar.csv, which is no rival to the sound file that it came from.
-        beside_sound = suffix == ".csv" and any(
-            path.with_suffix(spelling).exists() for s in SOUND_SUFFIXES for spelling in (s, s.upper())
-        )
-        return None if beside_sound else role
+        return role
     return "video" if suffix in VIDEO_SUFFIXES else None
+
+
+def _captures(paths: list[Path]) -> list[Path]:
+    """Leave out what is no rival to a capture: the NAME.radar.csv that `pitch` writes, and a log."""
+    beside_sound = any(path.suffix.lower() in SOUND_SUFFIXES for path in paths)
+    tables = [path for path in paths if path.suffix.lower() == ".csv" and len(paths) > 1]
+    paths = [path for path in paths if path not in tables or not (beside_sound or _is_pitch_track(path))]
+    return [path for path in paths if path.suffix.lower() != ".log"] or paths
+
+
+def _is_pitch_track(path: Path) -> bool:
+    with path.open("rb") as file:
+        return b"f0_hz" in file.readline(200)
 
 
 def _read_notes(path: Path) -> tuple[float | None, str, str]:
     try:
         notes = json.loads(path.read_bytes())
-        newer = notes["version"] > NOTES_VERSION
+        newer = notes.get("version", NOTES_VERSION) > NOTES_VERSION
         offset = None if notes.get("offset_s") is None else float(notes["offset_s"])
-    except (ValueError, KeyError, TypeError) as error:
+    except (ValueError, AttributeError, TypeError) as error:
         raise RadarSpeechError(
             f"{path} is damaged; mend it, or delete it to have the offset found."
         ) from error
     if newer:
         raise RadarSpeechError(f"{path} was written by a newer radarspeech; upgrade to read it.")
+    for key in (key for key in notes if key not in _NOTES_KEYS):
+        absent = [known for known in _NOTES_KEYS if known not in notes]
+        if meant := get_close_matches(key.lower(), absent, n=1, cutoff=0.72):
+            raise RadarSpeechError(f"{path} has the key {key!r}; if {meant[0]!r} is meant, write that.")
+        warn(f"{path}: ignoring {key!r}; the keys are {', '.join(_NOTES_KEYS)}.")
     return offset, str(notes.get("speaker", "")), str(notes.get("item", ""))
 
 

@@ -142,7 +142,7 @@ def _without_cut_rows(table: Array, *, first: bool, last: bool) -> Array:
 
 
 def _cells(line: str, layout: Layout) -> list[str]:
-    line = line.lstrip("#%/")
+    line = line.lstrip("#%/").strip(" ")
     # A separator within brackets, or the space before them, is part of the heading.
     between = (
         rf"{re.escape(layout.delimiter)}(?![^(\[]*[)\]])" if layout.delimiter else r"(?<=\S)\s+(?![\s(\[])"

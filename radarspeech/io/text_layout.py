@@ -141,7 +141,7 @@ def find_layout(lines: list[str]) -> Layout:
     width = mode(map(len, rows)) if rows else 0
     if width > _MAX_WIDTH:
         raise RadarSpeechError(
-            f"its lines hold {width} numbers each, as blocks of I and of Q do; save a column for each channel."
+            f"its lines hold {width} numbers each, as blocks of I and of Q do; save the channels as columns."
         )
     kinds = tuple(map(_column_kind, zip(*(row for row in rows if len(row) == width), strict=True)))
     return Layout(delimiter, kinds, labels, arrivals, ending)
@@ -198,7 +198,7 @@ def _column_kind(cells: tuple[str, ...]) -> str:
     numeric = [cell for cell in cells if re.search(r"\d", cell) and not _VAGUE_TIME.fullmatch(cell)]
     if usual == "word" and 2 * len(numeric) > len(cells) and len(set(numeric)) > 2:
         raise RadarSpeechError(
-            f"a column holds cells such as {numeric[0][:40]!r}; save plain numbers, with units in the heading."
+            f"a column holds cells such as {numeric[0][:40]!r}; save plain numbers, with any unit above."
         )
     return "number" if kinds["number"] else usual
 

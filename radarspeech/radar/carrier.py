@@ -105,7 +105,7 @@ class Mixer:
 
 def _line(piece: Array, window: Array, rate: float) -> tuple[float, float, complex, complex] | None:
     """The frequency and power of a line that holds the piece's power, and the receiver's offset and image."""
-    offset = piece @ window
+    offset = complex(piece @ window)
     swing = (piece - offset).astype(np.complex64)
     scale = float(np.abs(swing).max())
     if not 0 < scale < np.inf:

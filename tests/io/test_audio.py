@@ -76,3 +76,43 @@ def test_a_title_that_is_not_utf_8_does_not_matter(tmp_path):
     assert b"\xfc" in tagged
     (tmp_path / "a.wav").write_bytes(tagged)
     assert rs.read_audio(tmp_path / "a.wav").samples == pytest.approx(np.full(800, 0.5), abs=1e-4)
+
+
+def test_a_microphone_in_antiphase_is_not_silence(tmp_path):
+    tone = 0.5 * np.sin(np.arange(9000) / 5)
+    soundfile.write(tmp_path / "a.wav", np.c_[tone, -0.8 * tone], 16000)
+    np.testing.assert_allclose(rs.read_audio(tmp_path / "a.wav").samples, 0.9 * tone, atol=1e-4)
+
+
+def stream(path, codec, *, rate=48000, lost=(0, 0), jitter=0):
+    """Two seconds with a beep at 1.5 s. Packets from between the two times in `lost` are left out."""
+    times = np.arange(2 * rate) / rate
+    beep = 0.5 * np.cos(3000 * (times - 1.5)) * np.exp(-(((times - 1.5) / 0.002) ** 2))
+    with av.open(str(path), "w") as file:
+        sound = file.add_stream(codec, rate=rate, layout="mono")
+        frame = av.AudioFrame.from_ndarray(beep[None].astype(np.float32), format="flt", layout="mono")
+        frame.rate, frame.time_base, frame.pts = rate, Fraction(1, rate), 0
+        for number, packet in enumerate(sound.encode(frame) + sound.encode()):
+            if not lost[0] < packet.pts * packet.time_base < lost[1]:
+                packet.pts = packet.dts = packet.pts + round(jitter * rate) * (number % 5 == 3)
+                file.mux(packet)
+    return path
+
+
+@pytest.mark.parametrize(("name", "codec"), [("a.webm", "libopus"), ("a.mkv", "flac")])
+@pytest.mark.parametrize("read", [rs.read_audio, rs.read_capture])
+@pytest.mark.filterwarnings("ignore:.*(silence|dropout)")
+def test_lost_packets_keep_their_length(tmp_path, name, codec, read):
+    with pytest.warns(rs.RadarSpeechWarning, match="1 gap"):
+        sound = read(stream(tmp_path / name, codec, lost=(0.5, 0.8)))
+    assert sound.times[sound.samples.argmax()] == pytest.approx(1.5, abs=0.008)
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "rate", "jitter"),
+    [("a.webm", "libopus", 48000, 0.015), ("a.m4a", "aac", 8000, 0), ("a.mp3", "mp3", 16000, 0)],
+)
+@pytest.mark.filterwarnings("error")
+def test_jitter_and_a_codecs_delay_are_no_gaps(tmp_path, name, codec, rate, jitter):
+    sound = rs.read_audio(stream(tmp_path / name, codec, rate=rate, jitter=jitter))
+    assert sound.times[sound.samples.argmax()] == pytest.approx(1.5, abs=0.008)

@@ -197,3 +197,33 @@ def test_too_long_a_file_is_refused(iq, saved, monkeypatch):
     monkeypatch.setattr(audio, "MAX_SAMPLES", 1000)
     with pytest.raises(rs.RadarSpeechError, match="split it"):
         rs.read_capture(saved(iq))
+
+
+def test_a_rate_that_contradicts_a_wav_is_refused(iq, saved):
+    with pytest.raises(rs.RadarSpeechError, match=r"take\.wav.*8000 Hz, not at 16000 Hz"):
+        rs.read_capture(saved(iq), rate=16000)
+
+
+@pytest.mark.parametrize(
+    "other",
+    [lambda x: x, lambda x: -x, lambda x: 0 * x, lambda x: 0.7 * np.roll(x, 2) + 0.2 * np.roll(x, 90)],
+)
+def test_a_stereo_microphone_is_refused_and_diagnosed(samples, saved, other):
+    speech = rs.read_audio(samples / "test/take09.mic.wav").resampled(8000).samples
+    path = saved(np.c_[speech, other(speech)])
+    with pytest.raises(rs.RadarSpeechError, match=r"take\.wav.*microphone, not a radar"):
+        rs.track_pitch(path)
+    assert list(rs.diagnose(path).faults) == ["microphone"]
+    assert rs.track_pitch(path, channels="i,skip").voiced.any()
+
+
+def test_real_microphones_are_told_from_real_radars(recordings, saved):
+    for path in [*recordings.glob("real_radar/*.flac"), *recordings.glob("no_speech/*.flac")]:
+        sound = rs.read_audio(path).resampled(8000).samples
+        assert ("microphone" in rs.diagnose(saved(np.c_[sound, sound])).faults) == (".mic." in path.name)
+
+
+def test_a_still_radar_behind_a_noise_gate_is_no_microphone(saved):
+    capture = simulated(sway_m=0, snr_db=10).capture
+    gain = np.interp(capture.times, sentence().times, 0.01 + sentence().voiced)
+    assert "gain control" in rs.diagnose(saved(columns(capture) * gain[:, None], subtype="FLOAT")).faults

@@ -1,7 +1,7 @@
 import pytest
 
 import radarspeech as rs
-from radarspeech.io.takes import write_take_notes
+from radarspeech.io.takes import take_of, write_take_notes
 
 
 def touch(folder, *names):
@@ -57,3 +57,29 @@ def test_a_bad_row_is_named(tmp_path, row, message):
     (tmp_path / "list.csv").write_text(f"radar,video,take\n{row}\n")
     with pytest.raises(rs.RadarSpeechError, match=f"line 2.*{message}"):
         rs.find_takes(tmp_path / "list.csv")
+
+
+@pytest.mark.parametrize("capture", ["a.radar.lvm", "a.radar.log", "a.radar.tsv", "a.radar.sigmf-meta"])
+def test_any_capture_makes_a_take_even_beside_its_f0_track(tmp_path, capture):
+    touch(tmp_path, capture, "a.radar.sigmf-data", "a.mp4")
+    rs.write_track(tmp_path / "a.radar.csv", rs.PitchTrack([0], 120))
+    assert [take.radar.name for take in rs.find_takes(tmp_path)] == [capture]
+
+
+def test_a_misspelt_key_is_named(tmp_path):
+    touch(tmp_path, "a.radar.wav", "a.radar.log", "a.mp4")
+    for key in ("offset", "Offset_s", "ofset_s", "offset_seconds"):
+        (tmp_path / "a.take.json").write_text(f'{{"version": 1, "{key}": 0.5}}')
+        with pytest.raises(rs.RadarSpeechError, match=f"'{key}'.*'offset_s'"):
+            rs.find_takes(tmp_path)
+    (tmp_path / "a.take.json").write_text('{"offset_s": 0.5, "room": "lab"}')
+    with pytest.warns(rs.RadarSpeechWarning, match="ignoring 'room'"):
+        assert rs.find_takes(tmp_path)[0].offset == 0.5
+
+
+def test_one_capture_and_its_video_get_their_notes_and_no_others(tmp_path):
+    touch(tmp_path, "a.radar.wav", "a.mp4", "b.mp4")
+    write_take_notes(tmp_path / "a.take.json", offset=0.25)
+    write_take_notes(tmp_path / "b.take.json", offset=3)
+    assert [take_of(tmp_path / "a.radar.wav", tmp_path / "a.mp4")] == rs.find_takes(tmp_path)
+    assert take_of(tmp_path / "a.radar.wav", tmp_path / "b.mp4").offset is None
