@@ -14,7 +14,18 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
-def pytest_configure():
+# As in setup.cfg, a deprecated call of ours is an error. Python's -W option cannot name a whole package.
+PROGRAM = """
+import runpy, warnings
+for category in (DeprecationWarning, PendingDeprecationWarning, FutureWarning):
+    warnings.filterwarnings("error", category=category, module="radarspeech")
+runpy.run_module("radarspeech", run_name="__main__")
+"""
+
+
+def pytest_configure(config):
+    if config.getoption("dist", None) == "load":
+        config.option.dist = "loadfile"  # with xdist, a file's tests share their costly fixtures
     # Each of pytest's workers already fills a core, and spinning threads would starve the others.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
 
@@ -33,7 +44,7 @@ def cli():
     """Run the real program, which must end with the given status and never show a traceback."""
 
     def run(*arguments, status=0, **options):
-        command = [sys.executable, "-m", "radarspeech", *map(str, arguments)]
+        command = [sys.executable, "-c", PROGRAM, *map(str, arguments)]
         result = subprocess.run(command, capture_output=True, text=True, check=False, **options)
         assert "Traceback" not in result.stderr, result.stderr
         assert result.returncode == status, result.stdout + result.stderr

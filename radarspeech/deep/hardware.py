@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from importlib import import_module
 
 import torch
-from torch import Tensor, distributed
+from torch import Tensor, distributed, nn
 
 
 def best_device() -> torch.device:
@@ -17,13 +17,21 @@ def best_device() -> torch.device:
     return torch.device("cpu")
 
 
-def mixed_precision(device: torch.device) -> torch.autocast:
-    """Compute in bfloat16 where the hardware has it. Emulated, it would be slower than float32."""
-    if device.type == "cuda":
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        native = getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()  # PyTorch has no public test
-    return torch.autocast(device.type, torch.bfloat16, enabled=native)
+def suits_bfloat16(network: nn.Module, device: torch.device) -> bool:
+    """Whether to train in bfloat16, which the hardware must have: emulated, it is slower than float32."""
+    if device.type != "cuda":
+        return getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()  # PyTorch has no public test
+    # Autocast runs cuDNN's LSTM in float16 whatever is asked, and small gradients would vanish in it.
+    is_recurrent = any(isinstance(module, nn.RNNBase) for module in network.modules())
+    return not is_recurrent and torch.cuda.is_bf16_supported(including_emulation=False)
+
+
+def backend_for(device: torch.device) -> str:
+    """Name the library that joins processes. NCCL is the faster, but refuses two processes on one card."""
+    own_card = (
+        device.type == "cuda" and int(os.environ.get("LOCAL_WORLD_SIZE", 1)) <= torch.cuda.device_count()
+    )
+    return "nccl" if own_card and distributed.is_nccl_available() else "gloo"
 
 
 @contextmanager
@@ -50,7 +58,7 @@ class Team:
             # Imported later, as an optimizer does, this would hold on to the group. Its threads would then
             # outlive the interpreter, and now and then abort the process as it exits.
             import_module("torch.distributed.nn")
-            distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
+            distributed.init_process_group(backend_for(device))
             atexit.register(distributed.destroy_process_group)
         self.rank = distributed.get_rank() if self.size > 1 else 0
 

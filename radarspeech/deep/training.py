@@ -15,7 +15,7 @@ import torch
 from torch import Tensor, nn
 
 from radarspeech.deep.checkpoints import Checkpoint
-from radarspeech.deep.hardware import Team, best_device, mixed_precision, seeded
+from radarspeech.deep.hardware import Team, best_device, seeded, suits_bfloat16
 from radarspeech.errors import RadarSpeechError
 from radarspeech.progress import Progress
 from radarspeech.signals import Array
@@ -85,7 +85,7 @@ def fit_network(
         Called with the share of the steps that are done.
     """
     device = best_device()
-    team = Team(device)
+    team, is_mixed = Team(device), suits_bfloat16(network, device)
     parameters = [p for p in network.to(device).train().parameters() if p.requires_grad]
     optimizer, gradients = _ready_optimizer(parameters, schedule)
     done = torch.zeros((), dtype=torch.int64, device=device)
@@ -107,7 +107,10 @@ def fit_network(
         optimizer.zero_grad(set_to_none=False)
         if len(own):
             arguments = [torch.as_tensor(part, device=device) for part in batch(own, rng)]
-            with seeded(int(rng.integers(2**63))), mixed_precision(device):
+            with (
+                seeded(int(rng.integers(2**63))),
+                torch.autocast(device.type, torch.bfloat16, enabled=is_mixed),
+            ):
                 value = loss(*arguments)
             (value * len(own) / len(items)).backward()
         team.add_up(gradients)

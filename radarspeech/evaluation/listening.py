@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from radarspeech.errors import RadarSpeechError
+from radarspeech.errors import RadarSpeechError, require_type
 from radarspeech.evaluation import pages
 from radarspeech.evaluation.excerpts import excerpt, spread_of
 from radarspeech.evaluation.opinions import COLUMNS, SCALES, check_scale
@@ -14,6 +14,7 @@ from radarspeech.io import kinds
 from radarspeech.io.output import check_outputs
 from radarspeech.signals import Audio
 
+_MOST = 12
 _RMS = 0.05  # 26 dB below full scale
 _HIGHEST_PEAK = 0.98
 
@@ -23,7 +24,7 @@ def write_listening_test(
     sounds: Evaluation | Mapping[str, Mapping[str, Audio]],
     *,
     scale: int = 5,
-    most: int = 12,
+    most: int | None = None,
     overwrite: bool = False,
 ) -> None:
     """Write a page that plays unnamed clips at one loudness, in a new order for each listener.
@@ -39,22 +40,37 @@ def write_listening_test(
         radar alone.
     scale : {5, 4}
         Five points rate quality, and four rate intelligibility.
-    most : int
-        How many takes of an evaluation to use, spread from the worst to the best.
+    most : int, optional
+        How many takes of an evaluation to use, spread from the worst to the best; by default 12.
     overwrite : bool
         Replace a file even if it is no earlier listening test.
+
+    Examples
+    --------
+    >>> speech = rs.read_audio("data_samples/test/take09.mic.wav")
+    >>> rs.write_listening_test("test.html", {"take09": {"full": speech, "narrow": speech.resampled(4000)}})
     """
     pages.check_page_name(path)
     check_outputs([(path, kinds.LISTENING_TEST)], overwrite=overwrite)
     labels = SCALES[check_scale(scale)]
     if isinstance(sounds, Evaluation):
-        chosen = spread_of(sounds.scores, most=most)
+        chosen = spread_of(sounds.scores, most=_MOST if most is None else most)
         sounds = {score.take.name: excerpt(score).sounds for score in chosen}
         if len(sounds) < len(chosen):
             raise RadarSpeechError("Two takes share a name, so their ratings would mix; give each its own.")
+    elif most is not None:
+        raise RadarSpeechError(
+            "most chooses among the takes of an Evaluation; with sounds of your own, leave it out."
+        )
+    if not isinstance(sounds, Mapping) or not all(
+        isinstance(versions, Mapping) for versions in sounds.values()
+    ):
+        raise RadarSpeechError("sounds is an Evaluation, or a mapping such as {take: {condition: audio}}.")
     names = [(take, condition) for take, versions in sounds.items() for condition in versions]
     if not names:
         raise RadarSpeechError("There is nothing to listen to; give at least one take with one sound.")
+    for take, condition in names:
+        require_type(f"The sound of {take}, {condition}", sounds[take][condition], Audio)
     levelled = _equally_loud([sounds[take][condition] for take, condition in names])
     clips = [
         {"take": take, "condition": condition, "sound": pages.embedded_sound(audio)}

@@ -1,5 +1,6 @@
 """An evaluation as one HTML page, and as figure files."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from radarspeech import __version__
+from radarspeech.errors import require_type
 from radarspeech.evaluation import pages
 from radarspeech.evaluation.excerpts import Excerpt, excerpt, spread_of
 from radarspeech.evaluation.scores import Evaluation, TakeScore
@@ -38,14 +40,24 @@ def write_report(
     path : str or Path
         Ends in ``.html``.
     evaluation : Evaluation
+        From `evaluate`.
     title : str
+        The page's heading.
     most : int
         Every take is in the table. This many, spread from the worst to the best, get players and figures.
     overwrite : bool
         Replace a file even if it is no earlier report.
     progress : callable, optional
         Called with the share of the work that is done.
+
+    Examples
+    --------
+    >>> model = rs.train(rs.find_takes("data_samples/train")[:3], jobs=1)
+    >>> rs.write_report("report.html", rs.evaluate("data_samples/test", model, jobs=1), most=1)
     """
+    require_type("evaluation", evaluation, Evaluation)
+    require_type("title", title, str)
+    require_type("progress", progress, Callable)  # type: ignore[arg-type]
     pages.check_page_name(path)
     check_outputs([(path, kinds.REPORT)], overwrite=overwrite)
     shown, details = spread_of(evaluation.scores, most=most), {}

@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import pytest
 
 
@@ -6,6 +8,8 @@ def one_thread():
     """Threads that spin while they wait for each other are very slow on a busy machine."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("OMP_NUM_THREADS", "1")
-        torch = pytest.importorskip("torch", reason="needs the deep extra")
-        torch.set_num_threads(1)
+        with suppress(ImportError):  # each file that needs PyTorch skips itself
+            import torch
+
+            torch.set_num_threads(1)
         yield

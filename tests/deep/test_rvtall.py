@@ -104,6 +104,22 @@ def test_a_missing_stream_or_text_leaves_trials_out(tree):
         read_rvtall(tree / "nowhere")
 
 
+def test_a_sensor_of_another_repetition_is_named_by_its_length(tmp_path):
+    for repetition in (1, 2, 3):
+        write_trial(tmp_path, 1, "word", 3, repetition)
+    saved(tmp_path / "uwb_processed/1/word_3/1_2_3_1_sample2.npy", np.ones((205, 60)))
+    with pytest.warns(rs.RadarSpeechWarning, match=r"1/word3/2: uwb1 lasts 1\.2 s and the sound 0\.5 s"):
+        assert [trial.name for trial in read_rvtall(tmp_path)] == ["1/word3/1", "1/word3/3"]
+
+
+def test_an_archive_that_is_still_packed_is_named(tmp_path):
+    write_trial(tmp_path, 1, "word", 3, 1)
+    for subject in (1, 2):
+        (tmp_path / f"laser_processed/{subject}.zip").touch()
+    with pytest.warns(rs.RadarSpeechWarning, match=r"2\.zip is not read; unpack"):
+        read_rvtall(tmp_path)
+
+
 def published(judge):
     try:
         return judge()

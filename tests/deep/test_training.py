@@ -14,7 +14,7 @@ from safetensors import safe_open
 from radarspeech import RadarSpeechError
 from radarspeech.deep.checkpoints import discard_checkpoints
 from radarspeech.deep.files import TensorFormat
-from radarspeech.deep.hardware import seeded
+from radarspeech.deep.hardware import backend_for, seeded, suits_bfloat16
 from radarspeech.deep.training import Schedule, fit_network
 
 X = np.random.default_rng(0).normal(size=(41, 3)).astype(np.float32)
@@ -107,6 +107,20 @@ def test_two_processes_under_torchrun_learn_what_one_does(tmp_path):
     for name in ("a0", "a1", "b0", "b1"):
         assert np.load(tmp_path / f"{name}.npy") == pytest.approx(alone, abs=1e-4)
     assert not (tmp_path / "saved1").exists()
+
+
+@pytest.mark.parametrize(("processes", "cards", "backend"), [(2, 2, "nccl"), (2, 1, "gloo")])
+def test_processes_that_share_a_card_do_without_nccl(monkeypatch, processes, cards, backend):
+    monkeypatch.setenv("LOCAL_WORLD_SIZE", str(processes))
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: cards)
+    monkeypatch.setattr(torch.distributed, "is_nccl_available", lambda: True)
+    assert backend_for(torch.device("cuda")) == backend
+
+
+def test_an_lstm_on_a_gpu_is_kept_out_of_autocast(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda **_: True)
+    assert suits_bfloat16(torch.nn.Linear(1, 1), torch.device("cuda"))
+    assert not suits_bfloat16(torch.nn.Sequential(torch.nn.LSTM(1, 1)), torch.device("cuda"))
 
 
 def test_files_are_versioned_safetensors(tmp_path):

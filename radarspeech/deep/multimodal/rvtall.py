@@ -2,6 +2,7 @@
 
 The layout follows the authors' scripts; this has not been run on the real files. Repetitions have gaps, so
 a trial's files are joined on their number, which counts from 0 for the Kinect and from 1 for the rest.
+The authors' scripts number the sensors' files by place in an unsorted listing, so the join is then checked.
 """
 
 import re
@@ -23,6 +24,8 @@ PAPER_STREAMS = ("laser", "landmarks", "uwb1", "uwb2")
 LASER_RATE = 1470
 MAP_RATES = {"uwb1": 50, "uwb2": 50, "mmwave": 85}  # inferred; the files do not say
 CAMERA_RATE = 30
+MOST_MISFIT = 0.3  # seconds; room for a spectrogram's window and a few frames, not fitted to the data
+ARCHIVES = {".zip", ".7z", ".rar", ".tar", ".gz", ".tgz"}
 LIP_POINTS = slice(48, 68)
 LIP_JOINT = re.compile(r"facejoint(16|(1[6-9]|2[0-7])end)_[xyz]")
 
@@ -79,6 +82,8 @@ def read_rvtall(
             f"RVTALL has no stream {min(unknown)!r}; choose from {', '.join([*FILES][1:])}."
         )
     root, texts = _root(Path(folder)), _read_sentences(sentences) if sentences else {}
+    if packed := _still_packed(root):
+        warn(f"{packed[0]} is not read; unpack it, and the other archives inside the download, in place.")
     found: dict[Key, dict[str, Path]] = defaultdict(dict)
     for name in ("audio", *streams):
         for key, path in _scan(root, name).items():
@@ -106,9 +111,10 @@ def read_rvtall(
         warn(
             f"{untold} trials of sentences 7, 9 and 10 are left out; give their text in a table of sentences."
         )
+    trials = _well_paired(trials) if trials else []
     if not trials:
         raise RadarSpeechError(
-            f"{root} has no trial with audio and {', '.join(streams)}; choose fewer streams."
+            f"{root} has no trial with audio and {', '.join(streams)}; choose fewer, or unpack the rest."
         )
     return trials
 
@@ -137,7 +143,41 @@ def _root(folder: Path) -> Path:
     for candidate in (folder, *sorted(folder.glob("*/"))):
         if _child(candidate, FILES["audio"][0]):
             return candidate
-    raise RadarSpeechError(f"{folder} holds no kinect_processed; name RVTALL's Processed_cut_data folder.")
+    raise RadarSpeechError(
+        f"{folder} holds no kinect_processed; name RVTALL's Processed_cut_data folder, and unpack the "
+        "archives inside it."
+    )
+
+
+def _still_packed(root: Path) -> list[Path]:
+    """The archives, of a sensor or of a subject, that have no folder of their name beside them."""
+    paths = sorted([*root.glob("*"), *root.glob("*/*")])
+    return [
+        p for p in paths if p.suffix.lower() in ARCHIVES and not p.with_name(p.name.split(".")[0]).is_dir()
+    ]
+
+
+def _well_paired(trials: list[Trial]) -> list[Trial]:
+    """Leave out, and name, each trial with a stream that does not last as long as its sound.
+
+    Some rates are only inferred, so a stream is first scaled by its usual ratio to the sound.
+    """
+    sound, misfits = np.array([trial.audio.duration for trial in trials]), defaultdict(list)
+    for stream in trials[0].streams:
+        lengths = np.array([_duration(trial.streams[stream]) for trial in trials])
+        lengths /= np.median(lengths / sound) or 1
+        for n in np.flatnonzero(abs(lengths - sound) > MOST_MISFIT).tolist():
+            misfits[n].append(f"{stream} lasts {lengths[n]:.1f} s")
+    for n, faults in sorted(misfits.items()):
+        warn(
+            f"Left out {trials[n].name}: {', '.join(faults)} and the sound {sound[n]:.1f} s, so they may be "
+            "different repetitions; check the numbers in the files' names."
+        )
+    return [trial for n, trial in enumerate(trials) if n not in misfits]
+
+
+def _duration(stream: Audio | Series) -> float:
+    return stream.duration if isinstance(stream, Audio) else float(np.ptp(stream.times))
 
 
 def _child(folder: Path, name: str) -> Path | None:
