@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from radarspeech.errors import RadarSpeechError, require_type
+from radarspeech.errors import RadarSpeechError, require_numbers, require_type
 from radarspeech.evaluation import pages
 from radarspeech.evaluation.excerpts import excerpt, spread_of
 from radarspeech.evaluation.opinions import COLUMNS, SCALES, check_scale
@@ -52,8 +52,10 @@ def write_listening_test(
     """
     pages.check_page_name(path)
     check_outputs([(path, kinds.LISTENING_TEST)], overwrite=overwrite)
+    require_numbers(scale=scale)
     labels = SCALES[check_scale(scale)]
     if isinstance(sounds, Evaluation):
+        require_type("most", _MOST if most is None else most, int, np.integer)
         chosen = spread_of(sounds.scores, most=_MOST if most is None else most)
         sounds = {score.take.name: excerpt(score).sounds for score in chosen}
         if len(sounds) < len(chosen):

@@ -1,10 +1,10 @@
 """An evaluation as one HTML page, and as figure files."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from matplotlib.figure import Figure
 
 from radarspeech import __version__
@@ -57,7 +57,7 @@ def write_report(
     """
     require_type("evaluation", evaluation, Evaluation)
     require_type("title", title, str)
-    require_type("progress", progress, Callable)  # type: ignore[arg-type]
+    require_type("most", most, int, np.integer)
     pages.check_page_name(path)
     check_outputs([(path, kinds.REPORT)], overwrite=overwrite)
     shown, details = spread_of(evaluation.scores, most=most), {}
