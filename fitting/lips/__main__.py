@@ -39,4 +39,4 @@ options.output.mkdir(parents=True, exist_ok=True)
 for name in options.only:
     path = options.output / f"{name}.npz"
     np.savez_compressed(path, **FITS[name](faces, effort=options.effort, rng=rng))
-    print(f"wrote {path}", flush=True)  # noqa: T201
+    print(f"wrote {path}", flush=True)

@@ -9,7 +9,9 @@ _PANEL = "Reading the capture"
 Rate = Annotated[
     float | None,
     typer.Option(
-        "--rate", help="Samples per second of a CSV, text, .npy or .mat file.", rich_help_panel=_PANEL
+        "--rate",
+        help="Samples per second of a file that has no times or rate of its own.",
+        rich_help_panel=_PANEL,
     ),
 ]
 Channels = Annotated[

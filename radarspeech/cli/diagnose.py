@@ -31,7 +31,7 @@ def diagnose(
     channels: Channels = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Check a capture for noise, hum, clipping, bad wiring, gating, dropouts and I/Q imbalance."""
+    """Check a capture for noise, hum, clipping, bad wiring, gating, dropouts, gaps and I/Q imbalance."""
     from radarspeech.radar import diagnosis
 
     outputs = those_given((plot, kinds.FIGURE), (displacement, kinds.DISPLACEMENT))

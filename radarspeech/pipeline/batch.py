@@ -85,12 +85,18 @@ def _in_workers(
     from joblib import Parallel, delayed, effective_n_jobs
 
     count = min(effective_n_jobs(jobs), len(items))
-    workers = Parallel(count, return_as="generator", initializer=_end_with_parent, initargs=(os.getpid(),))
+    workers = Parallel(count, return_as="generator", initializer=_start_worker, initargs=(os.getpid(),))
     try:
         # joblib keeps its workers between calls, and with them the folder that they started in.
         yield from workers(delayed(attempt_in)(Path.cwd(), function, item) for item in items)
     except BrokenExecutor as error:
         raise RadarSpeechError("A worker died, most likely for lack of memory; use fewer --jobs.") from error
+
+
+def _start_worker(parent: int) -> None:
+    # joblib gives each worker its share of the cores through variables that OpenCV does not read.
+    os.environ.setdefault("OPENCV_FOR_THREADS_NUM", os.environ.get("OMP_NUM_THREADS", "1"))
+    _end_with_parent(parent)
 
 
 def _end_with_parent(pid: int) -> None:
