@@ -22,8 +22,8 @@ _LINE_HZ = 40  # how far a seated body's motion spreads the carrier
 
 _UPDATE_RATE = 2000
 _CAPTURE_HZ = 150  # the corner of the filter ahead of the discriminator
-_SMOOTHING_HZ = 8
-_LOOP_HZ = 0.7
+_SMOOTHING_HZ = 20
+_LOOP_HZ = 1.5
 
 
 @dataclass(frozen=True)
@@ -114,9 +114,11 @@ def _line(piece: Array, window: Array, rate: float) -> tuple[float, float, compl
     count = len(piece)
     power = np.abs(np.fft.fft(swing * window)) ** 2 / (count * window @ window)
     peak, reach = int(power.argmax()), max(round(_LINE_HZ * count / rate), 2)
-    if abs(centre := (peak + count // 2) % count - count // 2) * rate < _LEAST_HZ * count or abs(centre) < 3:
+    centre = (peak + count // 2) % count - count // 2
+    clear = min(reach, abs(centre) - 1, count // 2 - abs(centre) - 1)  # of 0 Hz, and of the line's own mirror
+    if abs(centre) * rate < _LEAST_HZ * count or clear < 2:
         return None
-    near = centre + np.arange(-min(reach, abs(centre) - 1), min(reach, abs(centre) - 1) + 1)
+    near = centre + np.arange(-clear, clear + 1)
     own, mirror = power[near].sum(), power[-near].sum()
     hertz = float(power[near] @ near / own * rate / count)
     power[near] = power[-near] = 0
