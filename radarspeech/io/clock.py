@@ -16,6 +16,7 @@ from radarspeech.signals.waveforms import MIN_RATE
 
 _AGREEMENT = 0.01  # a microcontroller's ceramic resonator is good to about this
 _MAX_LOST_ROWS = 20_000_000
+_LEAST_STRETCH_S = 0.064  # the tracker's window
 _PACE_S = 0.1  # over which the scatter of the times is averaged away
 _STRAY_S = 0.002  # a fifth of a frame
 _SAMPLED = 20_000
@@ -139,11 +140,9 @@ def _timing(
         unbroken = _line(times, rows, fit.ticks, np.zeros(0, int))
         if expected and not _agree(_rate(fit, unit), expected) and _agree(_rate(unbroken, unit), expected):
             fit = unbroken
-        elif gaps >= 10 and np.median(np.diff(fit.rows[np.flatnonzero(np.diff(fit.rows) > 1)])) > (
-            2 * len(rows) / gaps
-        ):
+        elif gaps >= 10 and _is_in_bursts(fit, unit, gaps):
             raise RadarSpeechError(
-                f"its rows come in {gaps + 1} bursts, with most of the time between them; record without "
+                f"its rows come in {gaps + 1} bursts, too short or far apart to track; record without "
                 f"pauses or, if these are only times of arrival, give --rate {_rate(unbroken, unit).hertz:g}."
             )
     own = _rate(fit, unit)
@@ -151,6 +150,14 @@ def _timing(
         own = replace(own, hertz=stated.hertz)
     rate = agreed_rate(own, given)
     return Timing(rate, fit.rows, _stray(fit, rate))
+
+
+def _is_in_bursts(fit: _Fit, unit: float, gaps: int) -> bool:
+    """Whether the gaps are so long, or so frequent, that their own rhythm would be taken for a voice."""
+    steps = np.diff(fit.rows)
+    stretch = len(fit.rows) / gaps
+    lost = np.median(steps[steps > 1] - 1) / stretch
+    return bool(lost > 0.5 or (lost > 0.1 and stretch * fit.period * unit < _LEAST_STRETCH_S))
 
 
 def _agree(own: StatedRate, hertz: float) -> bool:

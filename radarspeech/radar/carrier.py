@@ -24,6 +24,8 @@ _UPDATE_RATE = 2000
 _CAPTURE_HZ = 150  # the corner of the filter ahead of the discriminator
 _SMOOTHING_HZ = 20
 _LOOP_HZ = 1.5
+_STRAIGHT = 3e-6  # of the carrier's size: just above single precision's rounding
+_GAP_S = 0.003
 
 
 @dataclass(frozen=True)
@@ -83,23 +85,24 @@ def find_carrier(samples: Array, rate: float) -> Carrier | None:
 
 
 class Mixer:
-    """Brings a carrier to 0 Hz block by block, with no delay. The cuts between blocks make no difference."""
+    """Brings a carrier to 0 Hz block by block, with no delay."""
 
     def __init__(self, carrier: Carrier, rate: float) -> None:
         self._carrier, self._rate = carrier, float(rate)
-        self._loop = np.array([carrier.hertz, carrier.drift, 0, 0, carrier.power, 0])
-        self._phasors = np.array([1, 0, 0, 0, 0], complex)
-
-    @property
-    def hertz(self) -> float:
-        """Where the carrier is now."""
-        return float(self._loop[0])
+        bend = (2 * np.pi * carrier.hertz / rate) ** 2  # of the carrier itself, from sample to sample
+        self._straight = min(_STRAIGHT, bend / 10) * np.sqrt(carrier.power)
+        self._loop = np.array([carrier.hertz, carrier.drift, 0, 0, carrier.power, 0, 0])
+        self._phasors = np.array([1, 0, 0, 0, 0, 0], complex)
 
     def feed(self, block: Array) -> Array:
         """Take I + jQ of shape (n,), and return it about the carrier."""
         block = (block - self._carrier.offset).astype(np.complex64, copy=False)
         block -= np.complex64(self._carrier.image) * block.conj()
-        _mix(block, self._rate, self._loop, self._phasors)
+        # The straight line that stands in for a gap would be mixed to a loud tone, so the output is held.
+        bridged = np.zeros(len(block), bool)
+        if len(block) > 2:
+            bridged = np.pad(np.abs(np.diff(block, 2)) < self._straight, 1, "edge")
+        _mix(block, bridged, self._rate, self._loop, self._phasors)
         return block
 
 
@@ -141,28 +144,37 @@ def _middle(values: Array) -> complex:
 
 
 @compiled(fastmath=True)
-def _mix(block: Array, rate: float, loop: Array, phasors: Array) -> None:
+def _mix(block: Array, bridged: Array, rate: float, loop: Array, phasors: Array) -> None:
     """Mix down in place, in a frequency-locked loop of second order whose state is `loop` and `phasors`."""
-    hertz, drift, rough, error, power, count = loop
-    oscillator, total, first, second, previous = phasors
+    hertz, drift, rough, error, power, count, held = loop
+    oscillator, total, first, second, previous, mixed = phasors
     span = np.ceil(rate / _UPDATE_RATE)
     seconds = span / rate
     capture, smoothing = 1 - np.exp(-2 * np.pi * seconds * np.array([_CAPTURE_HZ, _SMOOTHING_HZ]))
     natural = 2 * np.pi * _LOOP_HZ
     turn = np.exp(-2j * np.pi * hertz / rate)
     for n in range(len(block)):
-        mixed = block[n] * oscillator
+        if bridged[n]:
+            held += 1
+        else:
+            if held > _GAP_S * rate:  # the phase has moved on, and a step in it would be a loud click
+                oscillator = np.exp(1j * np.angle(mixed * block[n].conjugate()))
+                drift = 0.0
+            mixed, held = block[n] * oscillator, 0.0
         block[n] = mixed
         total += mixed
         oscillator *= turn
         count += 1
         if count < span:
             continue
+        if held > _GAP_S * rate:
+            total, count = 0j, 0.0
+            continue
         first += capture * (total / span - first)
         second += capture * (first - second)
         change = second * previous.conjugate()
         power += seconds * (abs(change) - power)
-        # Weighing by the level lets the oscillator coast through a fade or a gap.
+        # Weighing by the level lets the oscillator coast through a fade.
         weight = min(abs(change) / (power + 1e-300), 1.0)
         rough += smoothing * (weight * np.angle(change) / (2 * np.pi * seconds) - rough)
         error += smoothing * (rough - error)
@@ -171,5 +183,5 @@ def _mix(block: Array, rate: float, loop: Array, phasors: Array) -> None:
         turn = np.exp(-2j * np.pi * hertz / rate)
         oscillator /= abs(oscillator)
         previous, total, count = second, 0j, 0.0
-    loop[:] = hertz, drift, rough, error, power, count
-    phasors[:] = oscillator, total, first, second, previous
+    loop[:] = hertz, drift, rough, error, power, count, held
+    phasors[:] = oscillator, total, first, second, previous, mixed

@@ -34,7 +34,7 @@ class Decimator:
     def __init__(self, rate: float, *, carrier_search: float = 0.0) -> None:
         self._rate, self._unsearched = rate, search_length(rate, carrier_search)
         self._head: list[Array] = []
-        self.mixer: Mixer | None = None
+        self._mixer: Mixer | None = None
         # Exact for every audio rate, and within a few parts in a million for the rest.
         self._step = Fraction(rate / BASEBAND_RATE).limit_denominator(min(BASEBAND_RATE, int(2e8 / rate)))
         self._kernels = _kernels(self._step)
@@ -67,14 +67,14 @@ class Decimator:
     def _search(self) -> Array:
         head, self._head = np.concatenate(self._head), []
         if carrier := find_carrier(head[: len(head) + min(self._unsearched, 0)], self._rate):
-            self.mixer = Mixer(carrier, self._rate)
+            self._mixer = Mixer(carrier, self._rate)
         return np.concatenate(
             [self._resample(head[start : start + _BLOCK]) for start in range(0, len(head), _BLOCK)]
         )
 
     def _resample(self, block: Array) -> Array:
-        if self.mixer:
-            block = self.mixer.feed(block)
+        if self._mixer:
+            block = self._mixer.feed(block)
         if self._held is None:
             # Without the offset, single precision is enough even for raw converter counts.
             self._origin = block[:1].astype(np.result_type(block, np.float32))
