@@ -35,14 +35,15 @@ def growing_video(path: Path) -> Iterator[Callable[[float, Array], None]]:
     """Yield a function that appends an RGB picture, shown at so many seconds, to a new MP4 file."""
     with path.open("xb", buffering=0) as handle, av.open(handle, "w", "mp4", _FRAGMENTS) as file:
         stream = file.add_stream("libx264", 30, _NO_DELAY)
-        stream.codec_context.time_base = _TICK
+        codec = stream.codec_context
+        codec.time_base = _TICK
         last = -1
 
         def append(time: float, picture: Array) -> None:
             nonlocal last
             if last < 0:  # the codec wants even sizes
-                stream.height, stream.width = (size // 2 * 2 for size in picture.shape[:2])
-            even = np.ascontiguousarray(picture[: stream.height, : stream.width])
+                codec.height, codec.width = (size // 2 * 2 for size in picture.shape[:2])
+            even = np.ascontiguousarray(picture[: codec.height, : codec.width])
             frame = av.VideoFrame.from_ndarray(even, format="rgb24")
             last = max(round(time / _TICK), last + 1)
             frame.pts, frame.time_base = last, _TICK
