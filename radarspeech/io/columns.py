@@ -18,6 +18,7 @@ from radarspeech.signals import Array
 MAX_BYTES = 1 << 30
 
 _OVER_RANGE = 9e37  # SCPI instruments write 9.9e37 for infinity
+_WILD = 9  # one digit too many
 _TEXT = (".csv", ".tsv", ".txt", ".dat", ".log", ".lvm", ".asc", ".prn")
 _READERS = {".npy": read_npy, ".mat": read_mat} | dict.fromkeys(_TEXT, read_text_columns)
 
@@ -69,7 +70,7 @@ def read_columns(path: Path, *, rate: float | None, trusted: bool) -> Columns:
         refuse_pairs(times, list(samples))
     if not trusted:
         refuse_misfits(list(samples))
-    faults = _hold_at_rails(samples)
+    faults = _hold_at_rails(samples) | _mend_wild_values(samples)
     for channel, (_, heading) in zip(samples, signals, strict=True):
         channel *= heading.volts
     timing = find_timing(clocks, samples.shape[1], stated=sheet.rate, given=rate, segmented=sheet.segmented)
@@ -101,6 +102,19 @@ def _hold_at_rails(samples: Array) -> dict[str, str]:
     return (
         {"clipping": f"{count} sample(s) are over range, so clipped; choose a wider range."} if count else {}
     )
+
+
+def _mend_wild_values(samples: Array) -> dict[str, str]:
+    """Bridge lone values far outside all the others, as when a serial link runs two numbers together."""
+    count = 0
+    for channel in samples if samples.shape[1] > 200 else ():
+        low, high = np.quantile(channel[:: 1 + len(channel) // 5000], [0.01, 0.99])
+        limit = _WILD * max(abs(low), abs(high))
+        wild = np.abs(channel) > (limit or np.inf)
+        lone = 1 + np.flatnonzero(wild[1:-1] & ~wild[:-2] & ~wild[2:])
+        channel[lone] = (channel[lone - 1] + channel[lone + 1]) / 2
+        count += len(lone)
+    return {"dropouts": f"{count} wild value(s) were bridged; check the link to the logger."} if count else {}
 
 
 def _evenly_spaced(samples: Array, timing: Timing) -> Array:

@@ -25,7 +25,7 @@ _HERTZ = {prefix + name: size for prefix, size in _MULTIPLES.items() for name in
 _UNIT = r"[^\W\d_]+|\ufffds"
 _STATEMENT = re.compile(
     r"(?:\b(?P<rate>sampl(?:e|ing)[ _]?(?:rate|freq(?:uency)?)|f_?s|^\W*(?:rate|sr))"
-    r"|\b(?:sampl(?:e|ing)[ _]?(?:interval|period)|(?:[xt]_?|time[ _]?)(?:increment|interval)|delta[ _]?[xt]"
+    r"|\b(?:sampl(?:e|ing)[ _]?(?:interval|period)|(?:[xt]_?|time[ _]?)(?:inc(?:rement)?|interval)|delta[ _]?[xt]"
     r"|^\W*(?:increment|dt|ts)))"
     rf"(?:[ _]*[(\[]?(?P<before>{_UNIT})[)\]]?)?[\s:=,;|\"]+"
     rf"(?P<value>\d*\.?\d+(?:e[-+]?\d+)?) ?(?P<after>{_UNIT})?",

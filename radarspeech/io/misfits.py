@@ -30,11 +30,11 @@ def refuse_misfits(channels: list[Array]) -> None:
     if all(map(_is_decibels, heads)):
         cause = "its samples look like decibels, which lose their sign; export linear values"
     elif len(heads) == 1 and _is_interleaved(heads[0]):
-        cause = (
-            "its one column looks like two interleaved channels, on alternate lines; save them side by side"
-        )
+        cause = "its one column looks like interleaved channels, on alternate lines; save them side by side"
     elif len(heads) == 1 and (size := _block_size(heads[0])):
         cause = f"its one column jumps every {size} rows, as blocks of I and of Q do; save them side by side"
+    elif len(heads) == 1 and _jumps_halfway(channels[0]):
+        cause = "its one column jumps halfway, as when all of Q follows all of I; save them side by side"
     else:
         return
     roles = "i" if len(heads) == 1 else "i,q"
@@ -51,11 +51,19 @@ def _is_decibels(values: Array) -> bool:
 
 
 def _is_interleaved(values: Array) -> bool:
-    """Each sample is nearer to the next but one than to the next, or every other step is tiny."""
-    steps, strides = np.diff(values) ** 2, (values[2:] - values[:-2]) ** 2
+    """Each sample is much nearer to one a few rows on than to the next, or every other step is tiny."""
+    steps = np.diff(values) ** 2
     most = np.quantile(steps, 0.98)  # so that a few jumps decide nothing
     small, large = sorted(steps[first::2].clip(max=most).mean() for first in (0, 1))
-    return bool(large > 2 * strides.clip(max=4 * most).mean() or large > 4 * small)
+    strides = {lag: ((values[lag:] - values[:-lag]) ** 2).clip(max=4 * most).mean() for lag in (2, 3, 4)}
+    # A voice can repeat after 3 or 4 samples of a low rate, though never so well.
+    return bool(large > min(4 * small, 2 * strides[2], 30 * strides[3], 30 * strides[4]))
+
+
+def _jumps_halfway(values: Array) -> bool:
+    half = len(values) // 2
+    steps = np.abs(np.diff(values[half - 100 : half + 100]))
+    return len(values) % 2 == 0 and bool(steps[99] > 5 * np.delete(steps, 99).max())
 
 
 def _block_size(values: Array) -> int | None:

@@ -1,5 +1,6 @@
 """Columns of samples in a text file, as loggers, oscilloscopes and spreadsheets save them."""
 
+import csv
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,16 +16,17 @@ from radarspeech.signals import Array
 _HEAD_LINES = 1000
 _HEAD_CHARACTERS = 1 << 20
 _FOOT_LINES = 20
+_MOST_LONG_LINES = 4
 _PIECE = 1 << 18  # characters; an untidy line slows only the piece that it is in
 _HALF_A_DAY_S = 12 * 3600
-_SKIPPED = re.compile(
-    r"""[\s,;|"]*$|\s*(%|//|#(?!N/A|[A-Z/0]+[!?]))"""
-)  # but not a spreadsheet's error value
+_DECIBELS = "its samples are in decibels, which lose their sign; export linear values."
+# Empty rows and comments, but not a spreadsheet's error value.
+_SKIPPED = re.compile(r"""[\s,;|"]*$|\s*(%|//|#(?!N/A|[A-Z/0]+[!?]))""")
 
 
 def read_text_columns(path: Path) -> Sheet:
     """Read the numeric columns, with what the header says about them."""
-    text = path.read_text(encoding="utf-8-sig", errors="replace")
+    text = _upright(path.read_text(encoding="utf-8-sig", errors="replace"))
     head = text[:_HEAD_CHARACTERS].split("\n")[:_HEAD_LINES]
     filled = [line for line in head if not _SKIPPED.match(line)]
     # The later half is below any title, and the last line may be unfinished.
@@ -43,8 +45,8 @@ def read_text_columns(path: Path) -> Sheet:
     table = _without_cut_rows(table, first=not header, last=not text.endswith("\n"))
 
     headings = _headings(header, layout)
-    if layout.delimiter == "," and not all(heading.text for heading in headings):
-        _refuse_decimal_commas(body, table)
+    if layout.delimiter == ",":
+        _refuse_decimal_commas(body, table, named=all(heading.text for heading in headings))
     columns = []
     for index, cell in enumerate(layout.used):
         column = table[:, index] if layout.kinds[cell] == "complex" else table[:, index].real
@@ -60,16 +62,33 @@ def read_text_columns(path: Path) -> Sheet:
     return Sheet(columns, headings, stated_rate(notes), segmented=bool(repeats))
 
 
+def _upright(text: str) -> str:
+    """Turn a few very long lines, one for each channel, into columns."""
+    if text.count("\n", 0, _HEAD_CHARACTERS) > _MOST_LONG_LINES:
+        return text
+    mark = next((mark for mark in ";\t," if mark in text), None)
+    rows = [line.strip(",;\t ").split(mark) for line in text.split("\n") if line.strip()]
+    if not 0 < len(rows) <= _MOST_LONG_LINES or len(rows[0]) < 200 or len(set(map(len, rows))) > 1:
+        return text
+    return "".join(";".join(cells) + "\n" for cells in zip(*rows, strict=True))
+
+
 def _first_row(head: list[str], layout: Layout) -> int | None:
     lines = [(number, layout.plain(line)) for number, line in enumerate(head) if not _SKIPPED.match(line)]
     is_row = [layout.is_row(line) for _, line in lines[: len(lines) // 2 + 100]]
     first = next((index for index in range(len(is_row)) if all(is_row[index : index + 2])), None)
-    # Lines of that width which start with a number are no header, but damaged rows to be reported.
-    while first and re.match(r"[\s,;|]*[-+]?\.?\d[\d.]*\s*([,;|\t]|$)", line := lines[first - 1][1]):
-        if len(line.split(layout.delimiter)) != len(layout.kinds):
+    # A line of that width with numbers in it is a damaged row, to be reported, unless it is a setting.
+    while first and layout.numbers_in(line := lines[first - 1][1]) and line != _unnamed(layout):
+        below_names = first > 1 and layout.numbers_in(lines[first - 2][1]) == 0
+        if not (below_names or re.match(r"[\s,;|]*[-+]?\.?\d", line)):
             break
         first -= 1
     return None if first is None else lines[first][0]
+
+
+def _unnamed(layout: Layout) -> str:
+    """The heading that pandas gives to columns with no names, beside its index."""
+    return (layout.delimiter or " ").join(["", *map(str, range(len(layout.kinds) - 1))])
 
 
 def _end(text: str, layout: Layout) -> int:
@@ -96,15 +115,10 @@ def _pieces(
             yield layout.read_tidy(plain)
         except ValueError:
             rows = []
-            for index, (line, row) in enumerate(
-                zip(text[start:stop].split("\n"), plain.split("\n"), strict=False)
-            ):
+            lines = zip(text[start:stop].split("\n"), plain.split("\n"), strict=False)
+            for index, (line, row) in enumerate(lines):
                 if layout.is_row(row):
-                    rows.append(
-                        row.rstrip(",;|\t ").partition("#")[0]
-                        if len(layout.used) == len(layout.kinds)
-                        else row
-                    )
+                    rows.append(row.partition("#")[0])
                 elif _gist(line) in known:
                     repeats[line] = None
                 elif not _SKIPPED.match(line):
@@ -123,6 +137,8 @@ def _unreadable(line: str, number: int, layout: Layout) -> RadarSpeechError:
         return RadarSpeechError(
             f"line {number}: {line[:60]!r} starts a block of another channel; save the channels side by side."
         )
+    if "[-inf]" in line:
+        return RadarSpeechError(_DECIBELS)
     if layout.delimiter == "," and len(layout.kinds) == 2 and re.fullmatch(r"-?\d", line):
         return ambiguous_commas(line)
     return RadarSpeechError(
@@ -143,6 +159,8 @@ def _without_cut_rows(table: Array, *, first: bool, last: bool) -> Array:
 
 def _cells(line: str, layout: Layout) -> list[str]:
     line = line.lstrip("#%/").strip(" ")
+    if '"' in line and len(line) < csv.field_size_limit():
+        return next(csv.reader([line], delimiter=layout.delimiter or " ", skipinitialspace=True))
     # A separator within brackets, or the space before them, is part of the heading.
     between = (
         rf"{re.escape(layout.delimiter)}(?![^(\[]*[)\]])" if layout.delimiter else r"(?<=\S)\s+(?![\s(\[])"
@@ -176,7 +194,7 @@ def _settings_in_headings(header: list[str], layout: Layout) -> list[str]:
     return [f"{name} {value}" for name, value in zip(*rows, strict=False)] if len(rows) == 2 else []
 
 
-def _refuse_decimal_commas(body: list[str], table: Array) -> None:
+def _refuse_decimal_commas(body: list[str], table: Array, *, named: bool) -> None:
     """Refuse whole numbers between commas where they may be the two halves of decimals."""
     text = "\n".join(body)
     if not re.fullmatch(r"[-+\d,\n]*", text) or table.shape[1] % 2:
@@ -184,7 +202,7 @@ def _refuse_decimal_commas(body: list[str], table: Array) -> None:
     padded = re.search(r"^0\d", text, re.MULTILINE)
     fractions = re.search(r"^-0,|,0\d", text, re.MULTILINE) and not padded
     whole, fraction = table[:, 0], table[:, 1]
-    if len(table) > 100 and fraction.min() >= 0:
+    if not named and len(table) > 100 and fraction.min() >= 0:
         fractions = fractions or np.ptp(whole) < 3 or (fraction.max() == 9 and np.diff(fraction).std() > 1)
     if fractions:
         raise ambiguous_commas(body[0])
@@ -193,9 +211,7 @@ def _refuse_decimal_commas(body: list[str], table: Array) -> None:
 def _refuse_by_header(header: list[str], columns: int) -> None:
     for line in header:
         if re.search(r"\bdB\w* scale|\bunits?\W+dB|\bin (dB|decibels)", line, re.IGNORECASE):
-            raise RadarSpeechError(
-                "its samples are in decibels, which lose their sign; export linear values."
-            )
+            raise RadarSpeechError(_DECIBELS)
     said = " ".join(header).lower()
     if re.search(r"alternate lines|interleaved", said) and columns == 1:
         raise RadarSpeechError("its channels are on alternate lines; save them side by side.")

@@ -20,7 +20,12 @@ _MAX_WIDTH = 64
 _REAL = r"(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?|nan|inf(?:inity)?)"
 _DATE = r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}"
 _STAMP = rf"(?:{_DATE}[ T])?\d\d?:\d\d:\d\d(?:\.\d+)?(?: [AP]M|Z|[-+]\d\d:?\d\d)?"
-_CELLS = {"number": rf"[-+]?{_REAL}", "stamp": _STAMP, "complex": rf"\(?[-+]?{_REAL}(?:[-+]{_REAL}[ij])?\)?"}
+_COMPLEX = rf"[-+]?{_REAL}[-+]{_REAL}[ij]"
+_CELLS = {
+    "number": rf"[-+]?{_REAL}",
+    "stamp": _STAMP,
+    "complex": rf"(?:\({_COMPLEX}\)|{_COMPLEX}|[-+]?{_REAL})",
+}
 _FLAGS = re.IGNORECASE | re.ASCII
 _VAGUE_TIME = re.compile(rf"({_DATE})? ?(\d\d?:\d\d(\.\d)?( ?[AP]M)?)?", _FLAGS)
 _ARRIVAL = re.compile(
@@ -66,13 +71,22 @@ class Layout:
         if self.labels:
             text = re.sub(rf"(?<![\w.])(?:{'|'.join(map(re.escape, self.labels))}) *[:=] *", "", text)
         if self.ending:
-            text = text.replace(self.ending + "\n", "\n")
+            text = text.replace(self.ending + "\n", "\n").removesuffix(self.ending)
         text = text.replace('"', "").replace("\N{MINUS SIGN}", "-").replace("\N{INFINITY}", "inf")
         return text if self.delimiter == "," else text.replace(",", ".")
 
     def is_row(self, line: str) -> bool:
         """Whether a plain line holds samples. Stray separators and a remark may follow them."""
         return bool(self._row.fullmatch(line))
+
+    def numbers_in(self, line: str) -> int | None:
+        """How many of the cells that are read hold a number, if a plain line is as wide as a row."""
+        cells = line.split(self.delimiter)
+        return (
+            sum(_kind(cells[k].strip()) == "number" for k in self.used)
+            if len(cells) == len(self.kinds)
+            else None
+        )
 
     def read_tidy(self, text: str) -> Array:
         """Read plain text in which every line is a row with just these cells, or raise ValueError."""
@@ -120,7 +134,7 @@ class Layout:
         words_follow = self.used[-1] + 1 < len(self.kinds)
         remark = ".*" if words_follow else r"[\s,;|]*(?:[^-+.\d\s,;|].*)?"
         margin = " *" if mark == "\t" else r"\s*"
-        return re.compile(rf"{margin}{between.join(cells)}(?:{between}{remark}|[\s,;|]*|\s*#.*)", _FLAGS)
+        return re.compile(rf"{margin}{between.join(cells)}(?:{between}{remark}|{margin}(?:#.*)?)", _FLAGS)
 
 
 def find_layout(lines: list[str]) -> Layout:
@@ -209,4 +223,7 @@ def _seconds_of_day(stamp: str) -> float:
     return 3600 * int(found[1]) + 60 * int(found[2]) + float(found[3])
 
 
-_CONVERTERS = {"stamp": _seconds_of_day, "complex": lambda cell: complex(re.sub(r"i(?!n)", "j", cell))}
+_CONVERTERS = {
+    "stamp": _seconds_of_day,
+    "complex": lambda cell: complex(re.sub(r"i(?![nt])", "j", cell.lower())),
+}

@@ -14,6 +14,7 @@ from radarspeech.radar.decimation import decimate
 from radarspeech.radar.demodulation import follow_axis
 from radarspeech.radar.displacement import fit_ellipse, imbalance
 from radarspeech.radar.filters import TINY, power, voice_band
+from radarspeech.radar.gaps import longest_stretch
 from radarspeech.radar.hum import find_hum
 from radarspeech.radar.pitch import track_pitch
 from radarspeech.signals import Capture
@@ -140,7 +141,7 @@ def diagnose(
     scale = float(np.abs(baseband).max()) or 1.0
     baseband = baseband / scale
 
-    band = voice_band(baseband)
+    band = voice_band(longest_stretch(baseband))
     hum = find_hum(band)
     noise = measurements.noise_power(follow_axis(band - hum.samples))
     voice = float(np.mean((level[level >= level.max() / 5] / scale) ** 2))

@@ -26,14 +26,9 @@ def around_gaps(analyse: Callable[[Array], Array], baseband: Array) -> Array:
     The baseband, shape (n,), has a peak of 1. Without gaps it is passed on as it is.
     """
     missing = _missing(baseband)
-    if not missing.any() or np.count_nonzero(~missing) < _MAINS_CYCLE:
+    if not missing.any():
         return analyse(baseband)
-    present = np.flatnonzero(~missing)
-    band = voice_band(np.interp(np.arange(len(baseband)), present, baseband[present]).astype(baseband.dtype))
-    heard = np.ones(len(band), bool)
-    for start, stop in runs(missing):
-        heard[start:stop] = stop - start <= _LONGEST_FILLED and _fill(band, missing, start, stop)
-
+    band, heard = _filled(baseband, missing)
     frames = np.repeat(_SILENT, len(band) // FRAME_STEP + 1, axis=1)
     for start, stop in runs(heard):
         if stop - start >= _MAINS_CYCLE:
@@ -45,12 +40,33 @@ def around_gaps(analyse: Callable[[Array], Array], baseband: Array) -> Array:
     return frames
 
 
+def longest_stretch(baseband: Array) -> Array:
+    """The longest part of a baseband, whose peak is 1, that has no long gap. Short gaps are filled."""
+    missing = _missing(baseband)
+    if not missing.any():
+        return baseband
+    band, heard = _filled(baseband, missing)
+    start, stop = max(runs(heard), key=np.ptp, default=(0, 0))
+    return band[start:stop] if stop - start >= _MAINS_CYCLE else baseband
+
+
+def _filled(baseband: Array, missing: Array) -> tuple[Array, Array]:
+    """The voice band with its short gaps filled, and which of its samples are now fit to analyse."""
+    present = np.flatnonzero(~missing)
+    band = voice_band(np.interp(np.arange(len(baseband)), present, baseband[present]).astype(baseband.dtype))
+    heard = np.ones(len(band), bool)
+    for start, stop in runs(missing):
+        heard[start:stop] = stop - start <= _LONGEST_FILLED and _fill(band, missing, start, stop)
+    return band, heard
+
+
 def _missing(baseband: Array) -> Array:
     missing = np.zeros(len(baseband), bool)
     stretches = runs(power(np.diff(baseband, 2)) < _STRAIGHT**2)
     for start, stop in stretches[stretches[:, 1] - stretches[:, 0] >= _LEAST]:
         missing[max(start - _EDGE, 0) : stop + 2 + _EDGE] = True
-    return missing
+    # With next to nothing left, there is nothing to tell a gap from.
+    return missing & (np.count_nonzero(~missing) >= _MAINS_CYCLE)
 
 
 def _fill(band: Array, missing: Array, start: int, stop: int) -> bool:

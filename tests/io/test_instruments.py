@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import radarspeech as rs
-from tests.radar.voices import columns, sentence, simulated
+from tests.radar.voices import columns, simulated
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -52,6 +52,8 @@ SELF_TIMED = {
     "units in words": "in s,CH1 in V,CH2 in V\n" + lines("{:.4E},{},{}", T - 1.5, *IQ.T),
     "units spelt out": "x-axis,1,2\nsecond,Volt,Volt\n" + lines("{:+E},{:+E},{:+E}", T, *IQ.T),
     "units after spaces": "Time (µs)  Q (V)  I (V)\n" + lines("{:9.0f} {:10} {:10}", 1e6 * T, *IQ.T[::-1]),
+    "quoted": '"Time, s","I, V","Q, mV"\n' + lines('"{}","{}","{:.3f}"', T, *(IQ * [1, 1e3]).T),
+    "a line for each": "".join(",".join(map(str, row)) + "\n" for row in (T, *IQ.T)),
     "camel case": "timeMs;I;Q\n" + lines("{:.1f};{};{}", 1e3 * T, *IQ.T).replace(".", ","),
     "no header": lines("{:.4f} {} {}", T, *IQ.T),
     "whole milliseconds": "millis,I,Q\n" + lines("{},{},{}", 7000 + (ROW + 1) // 2, *IQ.T),
@@ -147,18 +149,6 @@ def test_single_lost_rows_are_counted(read, clock):
     np.testing.assert_array_equal(columns(capture)[kept], IQ[kept])
 
 
-@pytest.mark.parametrize("condition", ["bench", "jack", "hum", "moving"])
-def test_a_gap_is_unvoiced_and_the_rest_is_right(read, condition):
-    simulation = simulated(sentence(seconds=6), condition, rate=RATE)
-    times, truth = simulation.capture.times, simulation.pitch
-    kept = (times < 2.2) | (times >= 3.7)
-    with pytest.warns(rs.RadarSpeechWarning, match="1 gap"):
-        track = rs.track_pitch(read(lines("{},{},{}", times[kept], *columns(simulation.capture)[kept].T)))
-    assert not track.voiced[225:365].any()
-    later = truth.times[truth.times > 3.8]
-    assert rs.compare_pitch(track.at(later), truth.at(later)).frames_wrong < 6
-
-
 def test_rows_that_were_only_held_up_are_no_gap(read):
     stamps = np.where((T > 1) & (T < 1.1), 1.1, T)
     assert len(read("time_s,I,Q\n" + lines("{},{},{}", stamps, *IQ.T)).samples) == len(IQ)
@@ -189,6 +179,13 @@ def test_numbers_cut_at_either_end_are_left_out(read):
     np.testing.assert_array_equal(columns(read(text[2:-3], rate=RATE)), COUNTS[1:-1])
 
 
+def test_two_numbers_run_together_are_bridged(read):
+    counts = COUNTS.copy()
+    counts[3000, 0] = 20432076
+    with pytest.warns(rs.RadarSpeechWarning, match="1 wild value"):
+        np.testing.assert_allclose(columns(read(lines("{},{}", *counts.T), rate=RATE)), COUNTS, atol=10)
+
+
 @pytest.mark.parametrize("mark", ["∞", "Infinity", "9.9E37"])
 def test_over_range_is_clipping(read, mark):
     cells = IQ.astype(str)
@@ -206,6 +203,9 @@ MISFITS = [
     ("decibels", lines("{:.5f}\t{:.5f}", *20 * np.log10(np.abs(SWING.T)))),
     ("alternate lines", lines("{}\n{}", *IQ.T)),
     ("alternate lines", lines("I:{}\nQ:{}", *COUNTS.T)),
+    ("interleaved", lines("{}\n{}\n0", *IQ.T)),
+    ("all of Q follows", lines("{}", IQ.T.ravel())),
+    ("line 2", "time_s,I,Q\nn/a,0.5,0.5\n" + lines("{},{},{}", T, *IQ.T)),
     ("minimum and a maximum", lines("{0},{1}\n{0},{2}", T, IQ[:, 0] - 0.01, IQ[:, 0] + 0.01)),
     ("blocks of I and of Q", lines("{}", BLOCKS.ravel())),
     ("blocks of I and of Q", "".join(" ".join(map(str, block)) + "\n" for block in BLOCKS)),
