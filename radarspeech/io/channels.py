@@ -36,7 +36,7 @@ def stated_wiring(channels: str | Sequence[str], count: int, clocks: Sequence[in
     The columns at `clocks`, which are no channels, may be left out or given as ``skip``.
     """
     listed = channels.split(",") if isinstance(channels, str) else channels
-    if not isinstance(listed, Sequence) or not all(isinstance(role, str) for role in listed):
+    if not isinstance(listed, Sequence | np.ndarray) or not all(isinstance(role, str) for role in listed):
         raise RadarSpeechError(
             f"channels is {channels!r}; give each channel's role, as in {_example(count)!r}."
         )

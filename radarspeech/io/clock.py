@@ -135,7 +135,7 @@ def _timing(
                 f"{1e3 / fit.period:g} Hz in milliseconds, not {rate:g} Hz; check --rate."
             )
         return Timing(rate, fit.rows, _stray(fit, rate))
-    if gaps := np.count_nonzero(np.diff(fit.rows) > np.diff(rows)):
+    if gaps := int(np.count_nonzero(np.diff(fit.rows) > np.diff(rows))):
         # Times of arrival come in bursts, and so look like fast samples with gaps between them.
         unbroken = _line(times, rows, fit.ticks, np.zeros(0, int))
         if expected and not _agree(_rate(fit, unit), expected) and _agree(_rate(unbroken, unit), expected):

@@ -25,8 +25,8 @@ _HERTZ = {prefix + name: size for prefix, size in _MULTIPLES.items() for name in
 _UNIT = r"[^\W\d_]+|\ufffds"
 _STATEMENT = re.compile(
     r"(?:\b(?P<rate>sampl(?:e|ing)[ _]?(?:rate|freq(?:uency)?)|f_?s|^\W*(?:rate|sr))"
-    r"|\b(?:sampl(?:e|ing)[ _]?(?:interval|period)|(?:[xt]_?|time[ _]?)(?:inc(?:rement)?|interval)|delta[ _]?[xt]"
-    r"|^\W*(?:increment|dt|ts)))"
+    r"|\b(?:sampl(?:e|ing)[ _]?(?:interval|period)|(?:[xt]_?|time[ _]?)(?:inc(?:rement)?|interval)"
+    r"|delta[ _]?[xt]|^\W*(?:increment|dt|ts)))"
     rf"(?:[ _]*[(\[]?(?P<before>{_UNIT})[)\]]?)?[\s:=,;|\"]+"
     rf"(?P<value>\d*\.?\d+(?:e[-+]?\d+)?) ?(?P<after>{_UNIT})?",
     re.IGNORECASE,

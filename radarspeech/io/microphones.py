@@ -42,6 +42,8 @@ def is_microphone(channels: Array, rate: float) -> bool:
     means = pieces[:, :, ::4].mean(axis=2)
     if (means.var(axis=1) >= 0.85 * pieces[:, :, ::16].var(axis=(1, 2))).any():
         return False  # nearly all is slow, as a body's motion is
+    if any(np.mean(np.abs(channel) == np.abs(channel).max()) > 0.01 for channel in channels[:, ::7]):
+        return False  # clipping makes bursts of treble too
     step = 1 + count // 200
     spectra = np.fft.rfft((pieces[:, ::step] - means[:, ::step, None]) * np.hanning(width) ** 2)
     hertz = np.fft.rfftfreq(width, 1 / rate)
@@ -57,6 +59,6 @@ def is_microphone(channels: Array, rate: float) -> bool:
         bursts = treble[levels >= loud]
         # Noise that a gate lets through comes in bursts too, but is flat: this is 0.56 for white noise.
         flatness = np.median(np.exp(np.log(bursts).mean(axis=1)) / bursts.mean(axis=1))
-        if loud < 10 * quiet or flatness > 0.4 or levels.sum() < 0.001 * low.sum():
+        if loud < 6 * quiet or flatness > 0.45 or levels.sum() < 0.001 * low.sum():
             return False
     return True

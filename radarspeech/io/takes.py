@@ -69,7 +69,7 @@ class Take:
 
     def __post_init__(self) -> None:
         for role in ("radar", "video", "microphone"):
-            if (path := getattr(self, role)) is not None:
+            if (path := getattr(self, role)) is not None or role == "radar":
                 require_type(role, path, str, PathLike)
                 object.__setattr__(self, role, Path(path))
         numbers = {"start": self.start, "end": self.end, "offset": self.offset, "rate": self.rate}
