@@ -205,7 +205,7 @@ def _unwound(times: Array, *, segmented: bool) -> tuple[Array, int]:
     falls = np.flatnonzero(steps < 0)
     if not len(falls):
         return times - times[0], 0
-    usual = np.median(steps[steps > 0]) if len(falls) < len(steps) / 2 else 0
+    usual = np.median(steps[steps > 0]) if len(falls) < np.count_nonzero(steps > 0) else 0
     falls = falls[steps[falls] < -5 * usual]  # less is jitter
     for row in falls:
         overflow = next((size for size in (2**16, 2**32) if 0.9 * size < -steps[row] < size), None)

@@ -55,6 +55,8 @@ def read_columns(path: Path, *, rate: float | None, trusted: bool) -> Columns:
         raise RadarSpeechError(f"it is over {MAX_BYTES >> 30} GB; save it as WAV or SigMF, or split it.")
     sheet = _READERS[path.suffix.lower()](path)
     columns = _real_columns(sheet)
+    if len(columns[0][0]) < 2:
+        raise RadarSpeechError("it holds only one row of samples; record it again.")
     places = [index for index, column in enumerate(columns) if len(columns) > 1 and is_clock(*column)]
     clocks = [(columns[index][0].astype(float, copy=False), columns[index][1]) for index in places]
     signals = [column for index, column in enumerate(columns) if index not in places]

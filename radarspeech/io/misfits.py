@@ -47,7 +47,7 @@ def _is_decibels(values: Array) -> bool:
     if not -400 < low < high - 20 < -20 + 1e-9 or not (values % 1).any():
         return False
     bends = np.diff(values, 2)
-    return bool(np.mean(bends**3) > 0.3 * np.mean(bends**2) ** 1.5)
+    return bool(bends.std() > 3 and np.mean(bends**3) > 0.3 * bends.std() ** 3)
 
 
 def _is_interleaved(values: Array) -> bool:

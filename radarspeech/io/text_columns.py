@@ -117,8 +117,8 @@ def _pieces(
             rows = []
             lines = zip(text[start:stop].split("\n"), plain.split("\n"), strict=False)
             for index, (line, row) in enumerate(lines):
-                if layout.is_row(row):
-                    rows.append(row.partition("#")[0])
+                if layout.is_row(row) and layout.is_row(bare := row.partition("#")[0]):
+                    rows.append(bare)
                 elif _gist(line) in known:
                     repeats[line] = None
                 elif not _SKIPPED.match(line):

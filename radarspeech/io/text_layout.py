@@ -165,7 +165,7 @@ def ambiguous_commas(line: str) -> RadarSpeechError:
     """The error for commas that may separate cells, decimals or thousands."""
     return RadarSpeechError(
         f"the commas in {line[:60]!r} can be read in two ways; "
-        "save it with decimal points and no thousands separators."
+        "use decimal points and no thousands separators or, if they part I from Q, add the heading I,Q."
     )
 
 
