@@ -1,50 +1,90 @@
-"""The default F0 tracker, on one stretch of baseband: a robust coarse path, then VMD along it."""
+"""The default F0 tracker, on one stretch of baseband: a robust coarse path, VMD along it, then voicing."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
+from radarspeech.radar.decimation import FRAME_STEP
 from radarspeech.radar.demodulation import follow_axis
-from radarspeech.radar.filters import runs, voice_band
-from radarspeech.radar.harmonics import follow_harmonics
+from radarspeech.radar.filters import largest_within, voice_band
+from radarspeech.radar.harmonics import Harmonics, follow_harmonics
 from radarspeech.radar.hum import find_hum
 from radarspeech.radar.salience import harmonic_salience
 from radarspeech.radar.spectra import Spectra
 from radarspeech.radar.viterbi import best_path
+from radarspeech.radar.voicing import voicing_cues, voicing_odds
 from radarspeech.signals import Array
 
+_PATH_REACH = 2  # frames by which voicing may outlast the path
 _LEVEL_REACH = 10  # frames
-_EDGE_SHARE = 0.3  # of the level two frames away, below which a frame is outside the voicing
+_OVERSHOOT = 2 ** (1 / 24)  # an F0 up to 50 cents outside the range is given as its limit
 
 
-def analyse(baseband: Array, *, fmin: float, fmax: float) -> Array:
-    """Return F0, level and confidence, shape (3, frames), for a baseband of shape (n,)."""
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """What speaks for a voice in each frame, before voicing is decided.
+
+    Attributes
+    ----------
+    harmonics : Harmonics
+    on_path, support : ndarray, shape (frames,)
+        Whether the best path is voiced, and its score.
+    cues : ndarray, shape (frames, cues)
+        For `voicing_odds`.
+    """
+
+    harmonics: Harmonics
+    on_path: Array
+    support: Array
+    cues: Array
+
+    @property
+    def possible(self) -> Array:
+        """The frames that may be called voiced."""
+        return largest_within(self.on_path, _PATH_REACH)
+
+
+def analyse(
+    baseband: Array, *, fmin: float, fmax: float, weights: Mapping[str, Array] | None = None
+) -> Array:
+    """Return F0, level and confidence, shape (3, frames), for a baseband of shape (n,).
+
+    `weights` replace those of the voicing network, for cross-validation.
+    """
+    evidence = gather_evidence(baseband, fmin=fmin, fmax=fmax)
+    if evidence is None:
+        return np.array([[np.nan], [0], [0]]).repeat(len(baseband) // FRAME_STEP + 1, axis=1)
+    f0 = evidence.harmonics.f0
+    voiced = evidence.possible & (voicing_odds(evidence.cues, weights) > 0)
+    voiced &= (f0 > fmin / _OVERSHOOT) & (f0 < fmax * _OVERSHOOT)
+    # Voicing too weak to give an F0 still has a level, next to voicing that is not. A knock has none.
+    level = evidence.harmonics.level(evidence.on_path | voiced)
+    level = np.minimum(level, largest_within(level * voiced, _LEVEL_REACH))
+    confidence = 0.5 + 0.5 * np.tanh(evidence.support / 10)
+    return np.array([np.where(voiced, np.clip(f0, fmin, fmax), np.nan), level, voiced * confidence])
+
+
+def gather_evidence(baseband: Array, *, fmin: float, fmax: float) -> Evidence | None:
+    """Run every step but the last. None means that nothing in the baseband is like a voice."""
     band = voice_band(baseband)
     hum = find_hum(band).samples
     vibration = follow_axis(band - hum)
     spectra = Spectra.of(vibration)
-    coarse, support = best_path(harmonic_salience(spectra, fmin=fmin, fmax=fmax))
-    voiced = np.isfinite(coarse)
-    if not voiced.any():
-        return np.array([coarse, np.zeros_like(coarse), np.zeros_like(coarse)])
-
-    harmonics = follow_harmonics(vibration.real, coarse[_nearest(voiced)], spectra.noise_density)
-    if spectra.across is None:  # with one channel, Doppler has got this far
-        for start, stop in runs(voiced):
-            voiced[start:stop] = not harmonics.are_unrelated(start, stop)
-    # Voicing too weak to give an F0 still has a level, next to voicing that is not.
-    level = harmonics.level(voiced) * _largest_within(voiced, _LEVEL_REACH)
-    # The spectra's long window smears the ends of loud voicing, and the modes do not.
-    voiced &= np.hypot(level, 3 * np.sqrt(harmonics.noise[:, 0])) > _EDGE_SHARE * _largest_within(level, 2)
-    voiced &= level >= 0.02 * hum.std()  # what a loud hum leaves behind is periodic too
-    f0 = np.where(voiced, np.clip(harmonics.f0, fmin, fmax), np.nan)
-    return np.array([f0, level, voiced * (0.5 + 0.5 * np.tanh(support / 10))])
+    # Without a margin, a voice just above the range would be read an octave down.
+    salience = harmonic_salience(spectra, fmin=fmin, fmax=fmax * _OVERSHOOT**3)
+    path, support = best_path(salience)
+    on_path = np.isfinite(path)
+    if not on_path.any():
+        return None
+    harmonics = follow_harmonics(vibration.real, path[_nearest(on_path)], spectra.noise_density)
+    cues = voicing_cues(
+        spectra, harmonics, path=path, support=support, loudest=salience.loudest, hum_power=hum.var()
+    )
+    return Evidence(harmonics, on_path, support, cues)
 
 
 def _nearest(voiced: Array) -> Array:
     """For each frame, the index of the nearest voiced one."""
     indices = np.flatnonzero(voiced)
     return indices[np.searchsorted((indices[1:] + indices[:-1]) / 2, np.arange(len(voiced)))]
-
-
-def _largest_within(values: Array, reach: int) -> Array:
-    return sliding_window_view(np.pad(values, reach), len(values)).max(axis=0)

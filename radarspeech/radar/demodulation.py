@@ -35,7 +35,7 @@ def demodulate(capture: Capture, *, remove_hum: bool = True) -> Audio:
     Audio
         At 2 kHz, in the units of the capture. Its sign is arbitrary and may change in a pause.
     """
-    band = voice_band(decimate(capture))
+    band = voice_band(decimate(capture, remove_carrier=True))
     if remove_hum:
         band = band - find_hum(band).samples
     return Audio(follow_axis(band).real, BASEBAND_RATE)
@@ -62,8 +62,12 @@ def _emphasize_voice(band: Array) -> Array:
     width = 64
     spectrum = power(np.fft.fft(frames(band, width=width, hop=2 * width) * hann(width))).mean(axis=0)
     spectrum = (spectrum + np.roll(spectrum[::-1], 1))[: width // 2]
-    excess = np.maximum(spectrum - np.median(spectrum), 0)
+    hertz = np.arange(width // 2) * BASEBAND_RATE / width
+    excess = np.maximum(spectrum - np.median(spectrum), 0) * _above_motion(hertz) ** 2
     gains = np.sqrt(excess / (excess + 0.3 * excess.max() + 1e-30)) + 0.01
-    return shape_spectrum(
-        band, lambda hz: np.interp(hz, np.arange(width // 2) * BASEBAND_RATE / width, gains)
-    )
+    return shape_spectrum(band, lambda hz: np.interp(hz, hertz, gains) * _above_motion(hz))
+
+
+def _above_motion(hertz: Array) -> Array:
+    """A gain that shuts out the Doppler of a jaw. A voice that low still shows its axis in its overtones."""
+    return np.clip((hertz - 50) / 40, 0.03, 1) ** 2

@@ -59,6 +59,12 @@ def runs(mask: Array) -> Array:
     return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
 
 
+def largest_within(values: Array, reach: int, *, ahead: int | None = None) -> Array:
+    """The largest of the values, shape (n,), up to `reach` places from each, or `ahead` places after it."""
+    lags = np.arange(-reach, (reach if ahead is None else ahead) + 1)
+    return values.take(lags[:, None] + np.arange(len(values)), mode="clip").max(axis=0)
+
+
 def lower_quantile(values: Array, share: float) -> Array:
     """The value in each column that this share of its rows lie below."""
     rank = int(share * len(values))

@@ -19,7 +19,10 @@ _MODES = 4
 _ORDERS = np.arange(1, _MODES + 1, dtype=np.float32)
 _READINGS = 2  # of the envelopes, in each frame
 _READING_RATE = _READINGS * BASEBAND_RATE / FRAME_STEP
-_CENTROID_S = 0.009
+
+# These and the factors below are fitted, to the least F0 error on the throats that salience.py names.
+_CENTROID_S = 0.009  # over which the turn of an envelope is averaged
+_LOCKING = 4.0  # frames over which the phases of the modes are compared
 _TRACK_SMOOTHING = 3.0  # frames; the modes find what this takes out of the coarse track
 # Before each centroid step: the hertz from its centre at which a mode's gain is halved, and the sweeps.
 _ROUNDS = ((25.0, 1), (30.0, 2))
@@ -37,33 +40,32 @@ class Harmonics:
         The complex amplitude of each mode, every 5 ms.
     noise : ndarray, shape (frames, modes)
         The power of the noise in each mode.
+    residual : ndarray, shape (frames * FRAME_STEP,)
+        What the modes leave of the vibration.
     """
 
     f0: Array
     envelopes: Array
     noise: Array
+    residual: Array
 
     def level(self, voiced: Array) -> Array:
         """The RMS of the modes less their noise, which they must far exceed outside the `voiced` frames."""
         powers = smooth(power(self.envelopes) / 2, 1.0)[::_READINGS]
+        # In units of the noise: the power at which a mode starts to count. Overtones need twice as much.
         doubt = self.noise * np.where(voiced, 1.5, 4.5)[:, None] * np.minimum(_ORDERS, 2)
         trust = np.maximum(1 - (doubt / (powers + TINY)) ** 2, 0)
         return np.sqrt((trust * np.maximum(powers - self.noise, 0)).sum(axis=1))
 
-    def are_unrelated(self, start: int, stop: int) -> bool:
-        """Whether the overtones in these frames stand out of the noise, yet drift against the fundamental.
+    def locking(self) -> Array:
+        """From 0 to 1: how well the next two modes keep their phase to the first, shape (frames, 2).
 
-        A voice's harmonics keep their phases. The echoes of a walker's trunk and limbs do not.
+        A voice's harmonics do. The echoes of a walker's trunk and limbs do not.
         """
-        modes = self.envelopes[start * _READINGS : stop * _READINGS]
-        unit = modes[:, :1] / (np.abs(modes[:, :1]) + TINY)
-        overtones = modes[:, 1:3] * unit.conj() ** _ORDERS[1:3]
-        sigma = 0.04 * _READING_RATE
-        locking = power(smooth(overtones, sigma)).sum(axis=0) / (
-            power(smooth(np.abs(overtones), sigma)).sum(axis=0) + TINY
-        )
-        snr = power(overtones).mean() / 2 / self.noise[start:stop, 1:3].mean()
-        return bool(snr > 4 and locking.max() < 0.47)
+        modes = self.envelopes[::_READINGS]
+        unit = modes[:, 0].conj() / (np.abs(modes[:, 0]) + TINY)
+        overtones = np.column_stack([modes[:, 1] * unit * unit, modes[:, 2] * unit * unit * unit])
+        return np.abs(smooth(overtones, _LOCKING)) / (smooth(np.abs(overtones), _LOCKING) + TINY)
 
 
 def follow_harmonics(vibration: Array, coarse: Array, noise_density: Array) -> Harmonics:
@@ -75,9 +77,10 @@ def follow_harmonics(vibration: Array, coarse: Array, noise_density: Array) -> H
     for half_width, sweeps in _ROUNDS:
         noise = noise_density.take(bins, mode="clip") * np.float32(np.pi / 2 * half_width)
         pole = np.float32(np.exp(-2 * np.pi * half_width / BASEBAND_RATE))
-        envelopes = _envelopes(padded, f0, pole, sweeps)[:, :: FRAME_STEP // _READINGS].T.copy()
+        envelopes, residual = _envelopes(padded, f0, pole, sweeps)
+        envelopes = envelopes[:, :: FRAME_STEP // _READINGS].T.copy()
         f0 = f0 + _centroid_shift(envelopes, noise)
-    return Harmonics(f0, envelopes, noise)
+    return Harmonics(f0, envelopes, noise, residual)
 
 
 def _centroid_shift(envelopes: Array, noise: Array) -> Array:
@@ -87,7 +90,7 @@ def _centroid_shift(envelopes: Array, noise: Array) -> Array:
     turns[:-1] += turns[1:].copy()  # centred on the reading
     turns = smooth(turns, _CENTROID_S * _READING_RATE)[::_READINGS] / 4
     strength = np.abs(turns)
-    disturbance = noise + 1e-3 * strength.sum(axis=1, keepdims=True)
+    disturbance = noise + 1e-3 * strength.sum(axis=1, keepdims=True)  # the others leak in at -30 dB
     # Overtones count for more than their strength: a change of level bends their phase less.
     weights = _ORDERS**0.7 * (strength / disturbance) * strength / (strength + 2 * noise)
     # The constant holds the track where every mode is lost in noise.
@@ -96,7 +99,7 @@ def _centroid_shift(envelopes: Array, noise: Array) -> Array:
 
 
 @compiled(fastmath=True)
-def _envelopes(vibration: Array, f0: Array, pole: np.float32, sweeps: int) -> Array:
+def _envelopes(vibration: Array, f0: Array, pole: np.float32, sweeps: int) -> tuple[Array, Array]:
     """Complex envelope of each mode, shape (modes, n)."""
     carriers = _carriers(f0)
     envelopes = np.zeros_like(carriers)
@@ -119,7 +122,7 @@ def _envelopes(vibration: Array, f0: Array, pole: np.float32, sweeps: int) -> Ar
                     imag - envelope[n].imag
                 ) * carrier[n].imag
                 envelope[n] = complex(real, imag)
-    return envelopes
+    return envelopes, residual
 
 
 @compiled(fastmath=True)
@@ -136,7 +139,7 @@ def _carriers(f0: Array) -> Array:
         for n in range(frame * FRAME_STEP, (frame + 1) * FRAME_STEP):
             carrier = phasor
             for mode in range(_MODES):
-                if (mode + 1) * hertz < 0.47 * BASEBAND_RATE:
+                if (mode + 1) * hertz < 0.47 * BASEBAND_RATE:  # the decimator's edge
                     carriers[mode, n] = carrier
                 carrier *= phasor
             phasor *= step

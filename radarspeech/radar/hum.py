@@ -25,6 +25,7 @@ _MAX_OTHER_LINES = 8
 _AMPLITUDE_S = 4.0  # over which a line's amplitude is averaged
 _PHASE_S = 0.12
 _SWELL_S = 0.08
+_BEAT_S = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +49,7 @@ class Hum:
 
 def find_hum(band: Array) -> Hum:
     """Fit 50 or 60 Hz hum and other steady lines to a real or complex voice band, shape (n,)."""
-    if len(band) < 3 * _WIDTH:
+    if len(band) < 2 * _WIDTH:
         return Hum(None, (), np.zeros_like(band))
     banks = {
         hz: _lines(band, hz * np.arange(1, _TOP_HZ // hz + 1), _PERIODS * BASEBAND_RATE / hz)
@@ -136,7 +137,7 @@ def _fit(lines: Array, floor: float, *, offset: float, mains: bool) -> tuple[Arr
     amplitudes *= np.maximum(0, 1 - variance / strength)  # drops the lines that are lost in noise
     # A line that holds a vowel may hide hum as well, though no more than the lines that are surely hum.
     typical = strength.mean(axis=0)
-    is_hum = _is_hum(residual, typical, floor, mains=mains)
+    is_hum = _is_hum(residual, amplitudes, typical, floor, mains=mains)
     return phase, amplitudes * np.minimum(1, np.sqrt(2 * typical.max(where=is_hum, initial=0) / typical))
 
 
@@ -158,17 +159,25 @@ def _lock(lines: Array, offset: float) -> tuple[Array, Array]:
     return phase, weights
 
 
-def _is_hum(residual: Array, strength: Array, floor: float, *, mains: bool) -> Array:
+def _is_hum(residual: Array, amplitudes: Array, strength: Array, floor: float, *, mains: bool) -> Array:
     """Which lines are hum, by what is left of each when it is taken away.
 
-    A held vowel is a line too, but it turns with the body. It leaves a slowly changing remainder, where hum
-    leaves noise, and speech that comes and goes.
+    Hum leaves noise, speech that comes and goes, or the beat of a voice beside it. A held vowel is a line
+    too, but it turns with the body, which leaves a slow remainder, and its flutter moves only its phase.
     """
     left = power(residual).sum(axis=0)
     quietest = lower_quantile(left, 0.1)
+    is_quiet = quietest < 1.8 * floor + 1e-4 * strength
     slow = (residual[:, 2:] * residual[:, :-2].conj()).real.sum(axis=0).mean(axis=0)
-    is_hum = (quietest < 1.8 * floor + 1e-4 * strength) & (slow < 0.3 * left.mean(axis=0) + 1e-3 * strength)
-    is_hum[0] |= mains and quietest[0] < 0.05 * strength[0]  # no voice is as low as the mains
+    turns = slow > 0.3 * left.mean(axis=0) + 1e-3 * strength
+    against = (residual * amplitudes.conj()).sum(axis=0)  # real where the size moves, imaginary for the phase
+    in_size, in_phase = np.square(against.real), np.square(against.imag)
+    flutters = lower_quantile(in_phase - 4 * in_size, 0.5) > (floor + 1e-3 * strength) * strength
+    total = (in_size + in_phase).sum(axis=0)
+    steady = power(smooth(against, _BEAT_S * _PER_SECOND)).sum(axis=0)
+    beats = (in_size.sum(axis=0) > 0.35 * total) & (steady < 0.25 * total)
+    is_hum = (is_quiet & ~turns & ~flutters) | (mains & beats & (quietest > 5 * floor + 0.005 * strength))
+    is_hum[0] |= mains and quietest[0] < 0.05 * strength[0]  # nobody holds a creak as steady as the mains
     return is_hum
 
 

@@ -18,21 +18,27 @@ STEPS_PER_OCTAVE = 48
 
 _MAX_HARMONICS = 8
 _CELLS = (BAND.stop - BAND.start) * BIN_HZ / BANDWIDTH_HZ  # independent values in one spectrum
-_SHARPNESS = 28.0  # the weight of a frame's evidence
+_LOBE = 4  # bins from a peak to the foot of the window's main lobe
+_SLOPE_END = round(160 / BIN_HZ)  # a jaw's Doppler has died away by here
 
+# The rest are fitted: to the fewest wrong frames on 11 recorded throats (TAPS), in simulated scenes of 0 to
+# 30 dB. The voicing network has learned their habits, so fit it again after any change.
+_SHARPNESS = 28.0  # the weight of a frame's evidence; under `_CELLS`, as frames overlap
 _HARMONIC_PRICE = 5.0
 _VOICING_PRICE = 4.2
 _APERIODIC_SHARE = 0.04  # of the power above the noise: no voice is perfectly periodic
 _BURST_SHARE = 0.23  # of a burst of noise, which any comb catches
+_LINE_SNR = 7.0  # noise passes this in one bin of a thousand
+_LINE_CONTRAST = 4.0  # over the feet of its lobe
 
 _FORGETTING_DB_PER_S = 6.0
 _QUIET_DB = -8.0  # against the loudest frame nearby; each decibel below it has a price
 _QUIET_PRICE_PER_DB = 0.58
 _DYNAMIC_RANGE = 2e-4  # what is further below the loudest frame counts as noise
 
-_SURE_SCORE = 3.4
+_SURE_SCORE = 3.4  # from here on, a frame counts as a sign of speech nearby
 _DOUBT_BONUS = 6.0
-_FAINT_SNR = 5.5
+_FAINT_SNR = 5.5  # at which the bonus is halved
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,35 +51,72 @@ class Salience:
         Hertz, `STEPS_PER_OCTAVE` to the octave.
     scores : ndarray, shape (frames, m)
         Above 0, a voice at that F0 is likelier than none.
+    loudest : ndarray, shape (frames,)
+        The energy of the loudest sustained sound nearby, as a sum over the bins of `Spectra`.
     """
 
     candidates: Array
     scores: Array
+    loudest: Array
 
 
 def harmonic_salience(spectra: Spectra, *, fmin: float, fmax: float) -> Salience:
     """Score each frame for each F0 from `fmin` to `fmax` hertz."""
-    energy = spectra.along[BAND].sum(axis=0) + TINY
-    loudest = _loudest_nearby(np.minimum(energy, _tonal_energy(spectra.along)))
-    whitened = _whiten(spectra, loudest)
+    along = _without_motion(spectra)
+    energy = along[BAND].sum(axis=0) + TINY
+    tonal = np.minimum(energy, _tonal_energy(along))
+    sustained = _loudest_nearby(np.where(_is_sustained(energy), tonal, TINY))
+    loudest = np.maximum(sustained, tonal)
+    whitened = _whiten(along, spectra, loudest)
     total = np.maximum(whitened[BAND].mean(axis=0), 0.7) * _CELLS
     excess = np.maximum(total - _CELLS, 0)
     total += _APERIODIC_SHARE * excess
 
     candidates = fmin * 2 ** (np.arange(int(STEPS_PER_OCTAVE * np.log2(fmax / fmin)) + 1) / STEPS_PER_OCTAVE)
-    residual = _least_residual(whitened, total, candidates / BIN_HZ, np.exp(_HARMONIC_PRICE / _CELLS))
+    residual = _least_residual(whitened, _prices(whitened), total, candidates / BIN_HZ)
     scores = _SHARPNESS * np.log((total - _BURST_SHARE * excess) / residual)
     prior = -_VOICING_PRICE - _QUIET_PRICE_PER_DB * np.maximum(0, _QUIET_DB - 10 * np.log10(energy / loudest))
     scores += prior + _benefit_of_doubt(scores.max(axis=0) + prior, excess / _CELLS)
-    return Salience(candidates, np.ascontiguousarray(scores.T))
+    return Salience(candidates, np.ascontiguousarray(scores.T), sustained)
+
+
+def _without_motion(spectra: Spectra) -> Array:
+    """The spectra less the slope that falls from a peak below any voice: a jaw, a heartbeat, a swing."""
+    along, low = spectra.along.copy(), slice(BAND.start, _SLOPE_END)
+    falling = along[low] < along[low.start - 1 : low.stop - 1]
+    falling[0] = along[low.start - 1] > 0.75 * along[low.start + 1]  # a peak below 48 Hz
+    np.copyto(along[low], spectra.noise[low, None], where=np.logical_and.accumulate(falling))
+    return along
+
+
+def _is_sustained(energy: Array) -> Array:
+    """Whether a third of a frame's energy is there 30 ms before and 50 ms after, as a knock's is not."""
+    padded = np.zeros(len(energy) + 8, energy.dtype)
+    padded[3:-5] = energy
+    return np.minimum(padded[:-8], padded[8:]) > energy / 3
+
+
+def _feet(spectra: Array) -> Array:
+    """For each bin but those at the ends, the greater of the two where its main lobe would end."""
+    return np.maximum(spectra[: -2 * _LOBE], spectra[2 * _LOBE :])
 
 
 def _tonal_energy(spectra: Array) -> Array:
     """Energy as judged from the clearest peak, so that a click, which has none, does not mute the speech."""
-    gap = 4  # bins from a peak to the foot of the window's main lobe
-    spectra = spectra[BAND]
-    prominence = spectra[gap:-gap] - 2 * np.maximum(spectra[: -2 * gap], spectra[2 * gap :])
-    return 5 * np.maximum(prominence.max(axis=0), TINY)
+    prominence = spectra[_LOBE:-_LOBE] - 2 * _feet(spectra)
+    return 5 * np.maximum(
+        prominence[BAND.start - _LOBE :].max(axis=0), TINY
+    )  # 5: a lobe's bins, and overtones
+
+
+def _prices(whitened: Array) -> Array:
+    """The factor on the residual for using each bin as a harmonic.
+
+    A clear line is free, since it is no chance fit. So a weak fundamental is not passed over for its octave.
+    """
+    prices = np.full(whitened.shape, np.exp(_HARMONIC_PRICE / _CELLS), np.float32)
+    prices[_LOBE:-_LOBE][whitened[_LOBE:-_LOBE] > _LINE_CONTRAST * _feet(whitened) + _LINE_SNR] = 1
+    return prices
 
 
 def _loudest_nearby(energy: Array) -> Array:
@@ -85,10 +128,10 @@ def _loudest_nearby(energy: Array) -> Array:
     return np.exp(np.maximum(earlier, later)).astype(np.float32)
 
 
-def _whiten(spectra: Spectra, loudest: Array) -> Array:
+def _whiten(along: Array, spectra: Spectra, loudest: Array) -> Array:
     """The spectra along the axis in units of the noise, with Doppler blanked."""
     floor = spectra.noise[:, None] + _DYNAMIC_RANGE * loudest
-    whitened = spectra.along / floor
+    whitened = along / floor
     if spectra.across is not None:
         # Something passing by makes one sideband, which is as strong across the axis as along it.
         whitened[(spectra.across > 3 * floor) & (spectra.across > 0.25 * spectra.along)] = 1
@@ -104,20 +147,30 @@ def _benefit_of_doubt(best: Array, snr: Array) -> Array:
 
 
 @compiled(fastmath=True)
-def _least_residual(whitened: Array, total: Array, candidates: Array, price: float) -> Array:
+def _least_residual(whitened: Array, prices: Array, total: Array, candidates: Array) -> Array:
     """For each candidate (in bins) and frame, the power left by the best number of harmonics, priced."""
     bins, count = whitened.shape
     best = np.empty((len(candidates), count), np.float32)
-    left = np.empty(count, np.float32)
+    left, cost = np.empty(count, np.float32), np.empty(count, np.float32)
     for row, fundamental in enumerate(candidates):
         least = best[row]
         for frame in range(count):
-            left[frame], least[frame] = total[frame], np.float32(1e30)
+            left[frame], cost[frame], least[frame] = total[frame], 1, np.float32(1e30)
         for order in range(1, min(_MAX_HARMONICS, int((bins - 2) / fundamental)) + 1):
             position = order * fundamental
-            below, above = whitened[int(position)], whitened[int(position) + 1]
-            share, cost = np.float32(position % 1), np.float32(price**order)
+            below, above, price = (
+                whitened[int(position)],
+                whitened[int(position) + 1],
+                prices[int(position + 0.5)],
+            )
+            # A high harmonic may lie a good part of a bin from the nearest candidate's.
+            share, slack = np.float32(position % 1), np.float32(position * 0.35 / STEPS_PER_OCTAVE)
+            low, high = max(share - slack, np.float32(0)), min(share + slack, np.float32(1))
             for frame in range(count):
-                left[frame] -= below[frame] + share * (above[frame] - below[frame])
-                least[frame] = min(least[frame], cost * max(left[frame], np.float32(0.02) * total[frame]))
+                rise = above[frame] - below[frame]
+                left[frame] -= below[frame] + max(low * rise, high * rise)
+                cost[frame] *= price[frame]
+                least[frame] = min(
+                    least[frame], cost[frame] * max(left[frame], np.float32(0.02) * total[frame])
+                )
     return best

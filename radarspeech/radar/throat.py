@@ -1,12 +1,11 @@
 """How the skin of a throat moves, for the simulator: from a sensor on it, from speech, or from a track."""
 
 from dataclasses import replace
-from typing import Literal, get_args
+from typing import Literal
 
 import numpy as np
 
 from radarspeech.dsp.level import windowed_rms
-from radarspeech.errors import RadarSpeechError
 from radarspeech.signals import Array, Audio, PitchTrack, frame_times
 
 Kind = Literal["speech", "accelerometer", "displacement"]
@@ -18,8 +17,6 @@ def throat_vibration(
     source: Audio | PitchTrack, *, kind: Kind, rate: int, rng: np.random.Generator
 ) -> tuple[Array, PitchTrack]:
     """Return a displacement at `rate`, whose RMS in loud voicing is 1, and its F0 and level."""
-    if kind not in get_args(Kind):
-        raise RadarSpeechError(f"kind is {kind!r}; choose from {', '.join(get_args(Kind))}.")
     if isinstance(source, PitchTrack):
         pitch = source
         vibration = _voice(pitch, round(pitch.times[-1] * rate), rate, rng)

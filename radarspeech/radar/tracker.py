@@ -7,6 +7,7 @@ from threadpoolctl import ThreadpoolController
 
 from radarspeech.errors import RadarSpeechError
 from radarspeech.radar.decimation import FRAME_STEP, Decimator
+from radarspeech.radar.gaps import around_gaps
 from radarspeech.signals import FRAME_RATE, Array, PitchTrack
 from radarspeech.signals.pitch import HIGHEST_F0, LOWEST_F0
 from radarspeech.signals.waveforms import check_rate
@@ -57,7 +58,7 @@ class PitchTracker:
             from radarspeech.radar.default_method import analyse
         self._rate, self._analyse, self._range = rate, analyse, {"fmin": fmin, "fmax": fmax}
         self._look_ahead, self._step = round(look_ahead * FRAME_RATE), round(step * FRAME_RATE)
-        self._decimator = Decimator(rate)
+        self._decimator = Decimator(rate, carrier_search=look_ahead)
         self._baseband: list[Array] = []  # from frame `_first` on
         self._first = self._finished = self._samples_fed = 0
 
@@ -114,7 +115,7 @@ class PitchTracker:
         rows = np.arange(self._finished, end) - self._first
         # With matrices this small, BLAS threads on a busy machine wait for longer than they work.
         with _THREAD_POOLS.limit(limits=1, user_api="blas"):
-            frames = self._analyse(context / scale, **self._range)
+            frames = around_gaps(lambda part: self._analyse(part, **self._range), context / scale)
         f0, level, confidence = frames.take(rows, axis=1, mode="clip")
         track = PitchTrack(np.arange(self._finished, end) / FRAME_RATE, f0, level * scale, confidence)
         first = max(0, end - _HISTORY)
