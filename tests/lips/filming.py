@@ -27,13 +27,13 @@ def encode(
     }.get(codec, {"crf": "10", "b": "4M", "deadline": "realtime", "cpu-used": "8"})
     with av.open(str(path), "w", container_options=container_options) as container:
         stream = container.add_stream(codec, 25, options)
-        stream.height, stream.width = pictures[0].shape[:2]
+        stream.codec_context.height, stream.codec_context.width = pictures[0].shape[:2]
         for name, value in {"pix_fmt": "yuv420p", **settings}.items():
             setattr(stream.codec_context, name, value)
         packets = []
         for index, picture in enumerate(pictures):
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), format="rgb24")
-            frame = frame.reformat(format=stream.pix_fmt)
+            frame = frame.reformat(format=stream.codec_context.pix_fmt)
             frame.pts, frame.time_base = index, Fraction(1, 25)
             packets += stream.encode(frame)
         for packet in packets + stream.encode():
