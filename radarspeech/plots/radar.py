@@ -44,7 +44,7 @@ def plot_pitch(
 def plot_spectrogram(signal: Audio | Capture, *, ax: Axes | None = None) -> Axes:
     """Draw the band below 1 kHz, less body motion. For I and Q it has both sidebands."""
     ax = axes_or_new(ax)
-    band = voice_band(decimate(Capture(signal.samples, signal.rate)))
+    band = voice_band(decimate(Capture(signal.samples, signal.rate), remove_carrier=True))
     window, hop = hann(128), max(FRAME_STEP // 2, len(band) // _MAX_COLUMNS)
     spectra = power(np.fft.fftshift(np.fft.fft(frames(band, width=128, hop=hop) * window, 512), axes=1))
     decibels = 10 * np.log10(spectra / (spectra.max() or 1) + 1e-12)
