@@ -11,15 +11,18 @@ import grid
 import numpy as np
 
 import radarspeech as rs
-from radarspeech.speaker.postfilter import speak_envelopes
-from radarspeech.speaker.utterances import Utterance, split_utterances
+from radarspeech.speaker.gain import speech_gain
+from radarspeech.speaker.training_set import Utterance
+from radarspeech.speaker.tuning import VOICE
+from radarspeech.vocoder.controls import ControlFitter
 
 
 def perfect(example: rs.Example) -> rs.Audio:
     """Speak the microphone's own envelope, as a network that made no error would."""
-    utterances = split_utterances(example.pitch)
-    envelopes = [Utterance(example, frames, 0).envelope for frames in utterances]
-    formants = speak_envelopes(example.pitch, utterances, envelopes)
+    utterances, envelope = VOICE.utterances(example.pitch), np.zeros_like(example.envelope)
+    for frames in utterances:
+        envelope[frames] = Utterance(example, frames, 0).envelope
+    formants = ControlFitter().feed(envelope, example.pitch, gain=speech_gain(example.pitch, utterances))
     return rs.synthesize(example.pitch, formants, duration=example.lips.duration)
 
 
@@ -37,7 +40,9 @@ def main() -> None:
 
     listener, heard = grid.Listener(), {take.name: rs.read_audio(take.video) for take in takes}
     speakers = {
-        "Deep model": lambda example: rs.recover(example.pitch, example.lips, model, offset=0).speech,
+        "Deep model": lambda example: (
+            rs.recover(example.pitch, example.lips, model, offset=0, force=True).speech
+        ),
         "The true envelope in its place": perfect,
     }
     print("| Speech | Words right, % | ESTOI |\n|---|---|---|")

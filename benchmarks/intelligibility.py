@@ -50,7 +50,7 @@ def recovered(
     )
     model = rs.fit_speaker(list(map(change, training)), **settings)
     spoken = {
-        example.name: rs.recover(example.pitch, example.lips, model, offset=0).speech
+        example.name: rs.recover(example.pitch, example.lips, model, offset=0, force=True).speech
         for example in map(change, test)
     }
     silence = rs.Audio(np.zeros(16_000), 16_000)  # for a take that the trackers could not use

@@ -6,8 +6,8 @@ from .evaluation.opinions import mean_opinion_scores as mean_opinion_scores
 from .evaluation.opinions import read_ratings as read_ratings
 from .evaluation.report import write_report as write_report
 from .evaluation.scores import Evaluation as Evaluation
-from .evaluation.scores import evaluate as evaluate
 from .evaluation.scores import intelligibility as intelligibility
+from .evaluation.scoring import evaluate as evaluate
 from .io.audio import read_audio as read_audio
 from .io.audio import write_audio as write_audio
 from .io.capture import read_capture as read_capture
@@ -61,8 +61,8 @@ from .signals import FormantTrack as FormantTrack
 from .signals import LipTrack as LipTrack
 from .signals import PitchTrack as PitchTrack
 from .speaker.model import SpeakerModel as SpeakerModel
-from .speaker.model import load_model as load_model
-from .speaker.model import save_model as save_model
+from .speaker.model_file import load_model as load_model
+from .speaker.model_file import save_model as save_model
 from .vocoder.analysis import analyze as analyze
 from .vocoder.analysis import resynthesize as resynthesize
 from .vocoder.synthesizer import synthesize as synthesize

@@ -4,6 +4,7 @@ import warnings
 from numbers import Real
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 
 class RadarSpeechError(ValueError):
@@ -42,3 +43,15 @@ def require_file(path: str | Path) -> Path:
     if not path.is_file():
         raise RadarSpeechError(f"{path}: no such file; check the name and the folder.")
     return path
+
+
+def require_shape(name: str, array: Any, *sizes: int | None) -> None:
+    """Raise unless `array` is an array of these sizes, where None stands for any."""
+    shape = getattr(array, "shape", None)
+    if (
+        shape is None
+        or len(shape) != len(sizes)
+        or any(n not in (None, m) for n, m in zip(sizes, shape, strict=True))
+    ):
+        wanted = ", ".join("any" if size is None else str(size) for size in sizes)
+        raise RadarSpeechError(f"{name} has shape {shape}; give an array of shape ({wanted}).")

@@ -39,7 +39,7 @@ def decode_video(path: Path) -> Call:
     def decode() -> None:
         converter = VideoReformatter()  # PyAV's shared one has threads, which do not survive a fork
         with av.open(str(path)) as file:
-            file.streams.video[0].thread_count = 1
+            file.streams.video[0].codec_context.thread_count = 1
             for frame in file.decode(video=0):
                 converter.reformat(frame, format="rgb24").to_ndarray()
 

@@ -9,6 +9,7 @@ from radarspeech.cli import terminal
 from radarspeech.cli.batch import Jobs
 from radarspeech.cli.capture_options import Channels, Rate
 from radarspeech.cli.outputs import Overwrite, PlotFormat, outputs_in, those_given
+from radarspeech.cli.recover import Force
 from radarspeech.cli.take_options import (
     Cache,
     Model,
@@ -48,6 +49,7 @@ def evaluate(
     most: Annotated[int, _showing("Takes to draw and play, from the worst to the best.", min=1)] = 12,
     speaker: Speaker = None,
     offset: Offset = None,
+    force: Force = False,
     cache: Cache = None,
     region: Region = None,
     rate: Rate = None,
@@ -56,8 +58,7 @@ def evaluate(
     overwrite: Overwrite = False,
 ) -> None:
     """Score a model on takes that have a microphone and that it was not trained on."""
-    from radarspeech.evaluation import pages, scores
-    from radarspeech.speaker.model import load_model
+    from radarspeech.evaluation import pages, scoring
 
     takes = chosen_takes(source, speaker=speaker, offset=offset, region=region, rate=rate, channels=channels)
     for page in filter(None, [report, listening_test]):
@@ -72,11 +73,10 @@ def evaluate(
         outputs += outputs_in(plots, [take.name for take in takes], endings)
     check_outputs(outputs, inputs=[model, *recordings(source, takes)], overwrite=overwrite)
     with terminal.progress_bar("Scoring") as advance:
-        evaluation = scores.evaluate(takes, load_model(model), cache=cache, jobs=jobs, progress=advance)
+        evaluation = scoring.evaluate(takes, model, force=force, cache=cache, jobs=jobs, progress=advance)
     terminal.say(str(evaluation))
     if output:
-        rows = [(score.take.name, evaluation.figures([score])) for score in evaluation.scores]
-        _write(output, "take", rows, kind=kinds.SCORES_BY_TAKE, overwrite=overwrite)
+        _write(output, "take", evaluation.by_take(), kind=kinds.SCORES_BY_TAKE, overwrite=overwrite)
     if report:
         from radarspeech.evaluation.report import write_report
 

@@ -33,10 +33,12 @@ from radarspeech.cli.take_options import (
 from radarspeech.errors import RadarSpeechError, require_file
 from radarspeech.io import kinds
 from radarspeech.io.output import SOUND_SUFFIXES, check_outputs
-from radarspeech.io.takes import Take
+from radarspeech.io.takes import Take, take_of
 
 if TYPE_CHECKING:
     from radarspeech.speaker.model import SpeakerModel
+
+Force = Annotated[bool, typer.Option("--force", help="Recover even a take whose lips and radar disagree.")]
 
 _SPEECH = ".wav"
 _LIPS = ".lips.csv"
@@ -49,6 +51,7 @@ def recover(
     video: Annotated[Path | None, typer.Argument(help="The video that goes with one capture.")] = None,
     output: OutputFolder = Path("recovered"),
     offset: Offset = None,
+    force: Force = False,
     play: Annotated[bool, typer.Option("--play", help="Play each result when it is written.")] = False,
     tracks: Tracks = False,
     praat: PraatFiles = False,
@@ -64,7 +67,7 @@ def recover(
     """Recover speech, and write NAME.wav for each take."""
     settings = {"offset": offset, "region": region, "rate": rate, "channels": channels}
     if video:
-        takes = [with_settings(Take(video.stem, require_file(source), require_file(video)), **settings)]
+        takes = [with_settings(take_of(source, video), **settings)]
     elif source.suffix.lower() in SOUND_SUFFIXES:
         raise RadarSpeechError(
             f"{source} is one capture; name its video after it, or name a folder of takes."
@@ -78,7 +81,9 @@ def recover(
     check_outputs(outputs, inputs=[model, *recordings(source, takes)], overwrite=overwrite)
     model_file = (require_file(model).absolute(), model.stat().st_mtime_ns)
     _load(*model_file)  # a bad model is reported once, and not for every take
-    speak = partial(_recover, model_file=model_file, folder=output, endings=endings, overwrite=overwrite)
+    speak = partial(
+        _recover, model_file=model_file, folder=output, endings=endings, force=force, overwrite=overwrite
+    )
     then = partial(_play, folder=output) if play else None
     process_each(speak, takes, label="Recovering", jobs=jobs, then=then)
 
@@ -96,19 +101,19 @@ def _play(take: Take, *, folder: Path) -> None:
 @lru_cache(maxsize=1)
 def _load(path: Path, modified: int) -> "SpeakerModel":
     """Each worker reads the model once, which costs less than sending it with every take."""
-    from radarspeech.speaker.model import load_model
+    from radarspeech.speaker.model_file import load_model
 
     return load_model(path)
 
 
 def _recover(
-    take: Take, *, model_file: tuple[Path, int], folder: Path, endings: Endings, overwrite: bool
+    take: Take, *, model_file: tuple[Path, int], folder: Path, endings: Endings, force: bool, overwrite: bool
 ) -> str:
     from radarspeech.io.audio import write_audio
     from radarspeech.io.tracks import write_track
     from radarspeech.pipeline.recovery import recover_take
 
-    recovery = recover_take(take, _load(*model_file))
+    recovery = recover_take(take, _load(*model_file), force=force)
     outputs = {ending: folder / (take.name + ending) for ending in endings}
     write_audio(outputs[_SPEECH], recovery.speech, overwrite=overwrite)
     write_tracks(outputs, recovery.pitch, recovery.formants, overwrite=overwrite)
@@ -119,4 +124,4 @@ def _recover(
         from radarspeech.plots.speech import recovery_figure
 
         save_figure(outputs[ending], recovery_figure(recovery, title=take.name), overwrite=overwrite)
-    return f"{take}: {recovery.alignment} -> {outputs[_SPEECH]}"
+    return f"{take}: {recovery.alignment}, agreement {recovery.agreement:.2f} -> {outputs[_SPEECH]}"

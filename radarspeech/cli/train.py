@@ -35,7 +35,7 @@ def train(
 ) -> None:
     """Train a speaker model on takes that have a microphone."""
     from radarspeech.pipeline import training
-    from radarspeech.speaker.model import save_model
+    from radarspeech.speaker.model_file import save_model
 
     takes = chosen_takes(source, speaker=speaker, offset=offset, region=region, rate=rate, channels=channels)
     check_outputs([(output, kinds.SPEAKER_MODEL)], inputs=recordings(source, takes), overwrite=overwrite)

@@ -16,7 +16,7 @@ from radarspeech.deep.files import TensorFormat
 from radarspeech.deep.weights import arrays_of
 from radarspeech.signals import Array
 
-CHECKPOINT_FILE = TensorFormat("checkpoint", 1, ())
+CHECKPOINT_FILE = TensorFormat("checkpoint", 1)
 NAME = "checkpoint-{}.safetensors"
 
 

@@ -6,10 +6,12 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from radarspeech.dsp.smoothing import smooth
+from radarspeech.dsp.edges import edge_strengths
+from radarspeech.dsp.smoothing import local_mean
 from radarspeech.errors import RadarSpeechError
 from radarspeech.signals import Array, LipTrack, interpolate
 from radarspeech.signals.fields import checked_times, freeze
+from radarspeech.speaker.appearance import outline
 
 SLOW = 1.5  # seconds; what changes more slowly than this is the face and the light, and not speech
 MIDDLE = np.s_[4:36, 6:42]  # of a crop of 48 by 40 pixels
@@ -53,26 +55,23 @@ class Series:
 
 
 def lip_motion(lips: LipTrack) -> Series:
-    """Describe each frame with a mouth by its width and height and, if the track has crops, by its look.
+    """Describe each frame with a mouth by its width and height and, if there are crops, by its appearance.
 
-    The look is the crop's colours and the strength of its edges, each on a coarse grid. Nothing is learned.
+    That is the crop's colours and the strength of its edges, each on a coarse grid. Nothing is learned.
     """
     if not lips.found.any():
         raise RadarSpeechError("The lip track has no frame with a mouth; check the video, or give a region.")
-    times, sizes = lips.times[lips.found], np.column_stack([lips.width, lips.height])[lips.found]
-    rows = sizes / np.median(sizes[:, 0])
+    rows = outline(lips)
     if lips.crops is not None:
-        rows = np.hstack([rows, [_look(lips.crops[n]) for n in np.flatnonzero(lips.found)]])
+        rows = np.hstack([rows, [_appearance(lips.crops[n]) for n in np.flatnonzero(lips.found)]])
     frames = SLOW * len(lips.times) / (lips.duration or 1)
-    present = np.pad(np.c_[rows, np.ones(len(rows))], ((1, 1), (0, 0)))
-    slow = smooth(present, frames)[1:-1]
-    return Series(times, rows - slow[:, :-1] / slow[:, -1:])
+    return Series(lips.times[lips.found], rows - local_mean(rows, frames))
 
 
-def _look(crop: Array) -> Array:
+def _appearance(crop: Array) -> Array:
+    """Coarser than the speaker model's descriptor, since nothing is learned that could project it."""
     colours = cv2.cvtColor(cv2.resize(crop, (48, 40))[MIDDLE], cv2.COLOR_RGB2YCrCb).astype(np.float32)
-    slopes = np.dstack([np.gradient(colours[..., 0], axis=axis) for axis in (0, 1)])
-    edges = np.sqrt(1 + np.maximum(np.dstack([slopes, -slopes]), 0))
+    edges = np.dstack(edge_strengths(colours[None, ..., 0].copy())[0])
     grids = ((colours[..., 0], (9, 16)), (colours[..., 1], (6, 8)), (edges, (6, 8)))
     return np.concatenate(
         [cv2.resize(layer, size, interpolation=cv2.INTER_AREA).ravel() for layer, size in grids]

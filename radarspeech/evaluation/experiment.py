@@ -4,12 +4,16 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from radarspeech.errors import RadarSpeechError
-from radarspeech.evaluation.scores import Evaluation, evaluate
+from radarspeech.evaluation.scores import Evaluation
+from radarspeech.evaluation.scoring import evaluate
 from radarspeech.io.takes import Take
+from radarspeech.lips.region import Region
+from radarspeech.pipeline.measuring import as_takes
 from radarspeech.pipeline.methods import Method
 from radarspeech.pipeline.training import train
 from radarspeech.progress import Progress
@@ -19,9 +23,12 @@ TRAINING_SHARE = 0.6
 
 
 def paper_experiment(
-    takes: Sequence[Take],
+    takes: Sequence[Take] | str | Path,
     *,
     method: Method = "paper",
+    region: Region | None = None,
+    fmin: float | None = None,
+    fmax: float | None = None,
     cache: str | Path | None = None,
     jobs: int = -1,
     rng: np.random.Generator | None = None,
@@ -29,20 +36,48 @@ def paper_experiment(
 ) -> Evaluation:
     """Train a model for each speaker and score it on that speaker's other takes.
 
-    As in the paper, the video's sound lines the sensors up. `rng` draws the split; by default it is seeded.
+    As in the paper, the video's sound lines the sensors up, and every take is spoken.
+
+    Parameters
+    ----------
+    takes : list of Take, or a folder or manifest for `find_takes`
+        60 % of each speaker's takes of each item train the model.
+    method, region, fmin, fmax, cache, jobs, progress
+        As for `train`.
+    rng : Generator, optional
+        Draws the split. By default it is seeded.
+
+    Returns
+    -------
+    Evaluation
+        Of the other 40 %.
+
+    Examples
+    --------
+    >>> rs.paper_experiment(rs.find_takes("data_samples/train")[:5], jobs=1)
+    <Evaluation of 2 takes, ESTOI ...>
     """
+    takes = as_takes(takes)
     rng = np.random.default_rng(0) if rng is None else rng
     speakers = sorted({take.speaker for take in takes})
-    scores, left_out = [], []
+    scores, left_out, refused = [], [], []
     with tempfile.TemporaryDirectory() as scratch:
+        shared: dict[str, Any] = {
+            "region": region,
+            "fmin": fmin,
+            "fmax": fmax,
+            "cache": cache or scratch,
+            "jobs": jobs,
+        }
         for done, speaker in enumerate(speakers):
             training, test = split_takes([take for take in takes if take.speaker == speaker], rng=rng)
-            model = train(training, method=method, cache=cache or scratch, jobs=jobs)
+            model = train(training, method=method, **shared)
             progress((done + TRAINING_SHARE) / len(speakers))
-            evaluation = evaluate(test, model, offset_from_sound=True, cache=cache or scratch, jobs=jobs)
+            evaluation = evaluate(test, model, offset_from_sound=True, force=True, **shared)
             scores += evaluation.scores
             left_out += model.report.left_out + evaluation.left_out
-    return Evaluation(scores, left_out)
+            refused += evaluation.refused
+    return Evaluation(scores, left_out, refused)
 
 
 def split_takes(takes: Sequence[Take], *, rng: np.random.Generator) -> tuple[list[Take], list[Take]]:

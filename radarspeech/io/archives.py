@@ -3,8 +3,8 @@
 import json
 import zipfile
 import zlib
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,7 @@ _DAMAGE = (
     ValueError,
     LookupError,
     TypeError,
+    AttributeError,
     EOFError,
     OSError,
     RuntimeError,
@@ -30,12 +31,25 @@ _DAMAGE = (
 
 @dataclass(frozen=True)
 class Format:
-    """A kind of file: its name in messages, its version, and the only classes that it may hold."""
+    """A kind of file.
+
+    Attributes
+    ----------
+    kind : str
+        Its name, in the file and in messages.
+    version : int
+    records : mapping
+        The only dataclasses that it may hold, by their names in the file. Their fields are its keys.
+    content_type : type
+    format_1 : mapping
+        For each class that version 1 named, what builds today's record from its fields.
+    """
 
     kind: str
     version: int
-    classes: Sequence[type]
+    records: Mapping[str, type] = field(default_factory=dict)
     content_type: type = object
+    format_1: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
 
     def write(self, path: str | Path, content: object, *, overwrite: bool = False) -> None:
         """Write `content` at exactly `path`."""
@@ -65,6 +79,7 @@ class Format:
         """Split `content` into its arrays and JSON text that refers to them."""
         arrays: dict[str, Array] = {}
         names: dict[int, str] = {}
+        record_names = {record: name for name, record in self.records.items()}
 
         def describe(value: Any) -> Any:
             if isinstance(value, np.generic):
@@ -73,21 +88,24 @@ class Format:
                 name = names.setdefault(id(value), f"array{len(names)}")  # a shared array is stored once
                 arrays[name] = value
                 return {"@array": name}
-            if type(value) not in self.classes:
+            if type(value) not in record_names:
                 raise RadarSpeechError(f"A {self.kind} file cannot hold a {type(value).__name__}.")
-            return {"@class": type(value).__name__} | {f.name: getattr(value, f.name) for f in fields(value)}
+            return {"@record": record_names[type(value)]} | {
+                f.name: getattr(value, f.name) for f in fields(value)
+            }
 
         header = {"kind": self.kind, "version": self.version, "content": content}
         return json.dumps(header, default=describe), arrays
 
     def unpack(self, path: Path, header: str | bytes, arrays: Mapping[str, Array]) -> Any:
         """Undo `pack`. `path` is for messages."""
-        classes = {cls.__name__: cls for cls in self.classes}
 
         def build(node: dict[str, Any]) -> Any:
             if "@array" in node:
                 return arrays[node["@array"]]
-            return classes[node.pop("@class")](**node) if "@class" in node else node
+            if "@class" in node:
+                return self.format_1[node.pop("@class")](**node)
+            return self.records[node.pop("@record")](**node) if "@record" in node else node
 
         try:
             label = json.loads(header)

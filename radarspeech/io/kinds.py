@@ -80,8 +80,10 @@ PITCH_TRACK = table("F0 track", "time_s,f0_hz,level,confidence")
 LIP_TRACK = table("lip track", "time_s,width_px,height_px,center_x_px,center_y_px,confidence,roll_rad")
 FORMANT_TRACK = table("formant track", r"time_s,(f\d+_hz,)+b1_hz,[\w,]+,nasal_zero_bandwidth_hz")
 DISPLACEMENT = table("displacement", "time_s,displacement_m")
-SCORES_BY_TAKE = table("table of scores by take", r'take,"F0 error, %",[^\n]+,ESTOI')
-SCORES_BY_ITEM = table("table of scores by item", r'item,takes,"voiced, s","F0 error, %",[^\n]+,ESTOI')
+SCORES_BY_TAKE = table("table of scores by take", r'take,"F0 error, %",[^\n]+,ESTOI( re-aligned)?')
+SCORES_BY_ITEM = table(
+    "table of scores by item", r'item,takes,"voiced, s","F0 error, %",[^\n]+,ESTOI( re-aligned)?'
+)
 OPINIONS = table("table of opinion scores", "condition,mean,low,high,listeners,ratings,scale")
 ANSWERS = table("table of recognised commands", "take,start_s,end_s,label,confidence")
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from radarspeech.dsp.lag import cross_correlation, parabolic_peak, peak_margin
 from radarspeech.errors import RadarSpeechError
 from radarspeech.signals import FRAME_RATE, Array, PitchTrack, frame_times
 
@@ -69,7 +70,10 @@ def align_cues(radar: Array, other: Array, *, max_offset: float = MAX_OFFSET) ->
     starts = np.arange(0, len(other), STRETCH_FRAMES)
     middles = (starts + np.minimum(starts + STRETCH_FRAMES, len(other))) / 2
     slip = int(MAX_DRIFT * len(other))  # frames that drift can add by the end
-    curves = np.array([_correlate(radar, other, int(start), reach + slip) for start in starts])
+    curves = [
+        cross_correlation(other, radar, slice(start, start + STRETCH_FRAMES), reach=reach + slip)
+        for start in starts
+    ]
 
     # Drift moves each stretch's peak a little further, so the curves are summed along slanted lines.
     def along(drift: float) -> Array:
@@ -82,7 +86,8 @@ def align_cues(radar: Array, other: Array, *, max_offset: float = MAX_OFFSET) ->
     if not match.any():
         return Alignment(0.0, confidence=0.0)
     best = int(match.argmax())
-    return Alignment((best + _vertex(match, best) - reach) / FRAME_RATE, float(drift), _margin(match, best))
+    offset = (parabolic_peak(match, best) - reach) / FRAME_RATE
+    return Alignment(offset, float(drift), peak_margin(match, best, width=RIVAL_FRAMES))
 
 
 def with_drift(offset: float, radar: Array, lips: Array) -> Alignment:
@@ -96,29 +101,3 @@ def _pitch_cues(track: PitchTrack, usual_f0: float) -> Array:
     track = Alignment(0).apply(track)
     turns = np.log2(track.f0 / usual_f0)[:, None] * [1, 3]
     return np.nan_to_num(np.hstack([np.cos(2 * np.pi * turns), np.sin(2 * np.pi * turns)]))
-
-
-def _correlate(radar: Array, other: Array, start: int, reach: int) -> Array:
-    """Dot product of one stretch of `other` with `radar`, at each lag from -reach to reach."""
-    stretch = other[start : start + STRETCH_FRAMES]
-    frames = np.arange(start - reach, start + len(stretch) + reach)
-    inside = (frames >= 0) & (frames < len(radar))
-    window = radar[np.clip(frames, 0, len(radar) - 1)] * inside[:, None]
-    size = 1 << len(window).bit_length()
-    spectrum = np.fft.rfft(window, size, axis=0) * np.fft.rfft(stretch, size, axis=0).conj()
-    return np.fft.irfft(spectrum.sum(axis=1), size)[: 2 * reach + 1]
-
-
-def _vertex(curve: Array, peak: int) -> float:
-    """Where a parabola through the peak tops out, in frames from it."""
-    if not 0 < peak < len(curve) - 1:
-        return 0.0
-    left, middle, right = curve[peak - 1 : peak + 2]
-    return float((right - left) / (2 * (2 * middle - left - right) or 1))
-
-
-def _margin(match: Array, best: int) -> float:
-    """How far the best peak stands above the next, as a share of how far a perfect match would."""
-    peaks = 1 + np.flatnonzero((match[1:-1] > match[:-2]) & (match[1:-1] >= match[2:]))
-    rival = match[peaks[np.abs(peaks - best) > RIVAL_FRAMES]].max(initial=0)
-    return float(np.clip((match[best] - rival) / (1 - rival + 1e-9), 0, 1))

@@ -10,39 +10,62 @@ import numpy as np
 from radarspeech.dsp.smoothing import smooth
 from radarspeech.errors import warn
 from radarspeech.io.takes import Take
+from radarspeech.lips.region import Region
 from radarspeech.pipeline.alignment import DRIFT_MATTERS_AFTER, Alignment, align_cues, with_drift
 from radarspeech.pipeline.batch import run_reporting
-from radarspeech.pipeline.measuring import Measured, measure, recording_of
+from radarspeech.pipeline.measuring import SAME_START, Measured, as_takes, measure, recording_of
+from radarspeech.pipeline.methods import Method, check_method
 from radarspeech.progress import Progress
 from radarspeech.signals import FRAME_RATE, Array, Example, LipTrack, PitchTrack, frame_times, interpolate
-from radarspeech.speaker.appearance import MouthBasis
-from radarspeech.speaker.synchrony import Synchrony, voice_cues
-from radarspeech.speaker.utterances import training_utterances, usable_frames
+from radarspeech.speaker.synchrony_fitting import cues_of, fit_synchrony
+from radarspeech.speaker.training_set import training_utterances, usable_frames
+from radarspeech.speaker.tuning import VOICE
 
-SAME_START = 0.06  # seconds within which the lips cannot tell a video's start from the microphone's
 ROUNDS = 3
 
 
 def load_examples(
-    takes: Sequence[Take],
+    takes: Sequence[Take] | str | Path,
     *,
-    method: str = "default",
+    method: Method = "default",
+    region: Region | None = None,
+    fmin: float | None = None,
+    fmax: float | None = None,
     cache: str | Path | None = None,
     jobs: int = -1,
     progress: Progress = lambda share: None,
 ) -> tuple[list[Example], list[str]]:
-    """Return an example for each take that can be used, and for each other its name and the reason.
+    """Measure takes and put their tracks on one clock: the first half of `train`.
 
-    Those left out are also named in warnings.
+    Parameters
+    ----------
+    takes, method, region, fmin, fmax, cache, jobs, progress
+        As for `train`.
+
+    Returns
+    -------
+    examples : list of Example
+        One for each take that can be used.
+    left_out : list of str
+        For each other take, its name and the reason. They are also named in warnings.
+
+    Examples
+    --------
+    >>> examples, left_out = rs.load_examples("data_samples/test", jobs=1)
+    >>> len(examples), left_out
+    (2, [])
     """
+    check_method(method)
+    takes = as_takes(takes, region=region)
     # A manifest may cut many takes from one recording, which is measured once.
     recordings = list({recording_of(take): take for take in takes}.values())
     measured, errors = {}, {}
-    measure_one = partial(measure, method=method, cache=cache)
+    measure_one = partial(measure, method=method, fmin=fmin, fmax=fmax, cache=cache)
     for outcome in run_reporting(measure_one, recordings, jobs=jobs, progress=progress):
-        if outcome.result:
-            measured[recording_of(outcome.item)] = outcome.result
-        errors[recording_of(outcome.item)] = outcome.error
+        key, result = recording_of(outcome.item), outcome.result
+        errors[key] = result.mismatch if result else outcome.error
+        if result and not result.mismatch:
+            measured[key] = result
     clocks = dict(zip(measured, _video_clocks(list(measured.values())), strict=True))
 
     examples, left_out = [], []
@@ -67,7 +90,9 @@ def _place(measured: Measured, clock: Alignment, take: Take | None = None) -> Ex
         usable &= (pitch.times >= take.start) & (pitch.times <= take.end)
     formants = measured.formants and replace(measured.formants.at(microphone_times), times=pitch.times)
     envelope = interpolate(microphone_times, measured.voice.times, measured.envelope)
-    return Example(take.name if take else "", pitch, measured.lips, envelope, formants, usable)
+    return Example(
+        take.name if take else "", pitch, measured.lips, envelope, formants, usable, measured.recording
+    )
 
 
 def _within(times: Array, recorded: Array) -> Array:
@@ -87,12 +112,12 @@ def _video_clocks(recordings: list[Measured]) -> list[Alignment]:
         if not unknown:
             continue
         teachers = [_place(recordings[n], clocks[n]) for n in range(1 - half, len(recordings), 2)[:100]]
-        utterances = training_utterances(teachers, folds=2)
+        utterances = training_utterances(teachers)
         if len(utterances) >= 4:
-            synchrony = Synchrony.fit(utterances, MouthBasis.fit(utterances, rng))
+            synchrony = fit_synchrony(utterances, rng).synchrony
             for n in unknown:
                 found = align_cues(
-                    voice_cues(recordings[n].pitch), synchrony.expected_cues(recordings[n].lips)
+                    synchrony.voice_cues(recordings[n].pitch), synchrony.expected_cues(recordings[n].lips)
                 )
                 clocks[n] = _snapped(found, recordings[n])
     return clocks
@@ -103,13 +128,13 @@ def _rough_clock(measured: Measured) -> Alignment:
         if known.confidence is not None or measured.lips.duration < DRIFT_MATTERS_AFTER:
             return known
         return with_drift(known.offset, _voicing(known.apply(measured.pitch)), _opening(measured.lips))
-    if abs(measured.voice.times[-1] - measured.lips.duration) < SAME_START:
-        return measured.microphone_clock  # most likely cut from the video
+    if measured.is_cut_from_video:
+        return measured.microphone_clock
     return _snapped(align_cues(_voicing(measured.pitch), _opening(measured.lips)), measured)
 
 
 def _voicing(pitch: PitchTrack) -> Array:
-    return _activity(voice_cues(pitch)[:, :1])
+    return _activity(cues_of(VOICE.loudness(pitch))[:, :1])
 
 
 def _opening(lips: LipTrack) -> Array:

@@ -1,15 +1,19 @@
 """Measuring the three recordings of a take, each on its own clock. This is most of the cost of training."""
 
+import hashlib
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
-from radarspeech.errors import RadarSpeechError
+from radarspeech.errors import RadarSpeechError, require_type
 from radarspeech.io.archives import Format
 from radarspeech.io.audio import read_audio
 from radarspeech.io.capture import read_capture
-from radarspeech.io.takes import Take
+from radarspeech.io.takes import Take, find_takes
+from radarspeech.lips.region import Region
 from radarspeech.lips.tracker import track_lips
 from radarspeech.pipeline.alignment import MAX_OFFSET, Alignment, align_pitch
 from radarspeech.pipeline.cache import cached
@@ -23,13 +27,15 @@ from radarspeech.vocoder.resonators import SPEECH_RATE
 # The paper's tracker is coarse, so this is lenient; recordings of different speech still fall under it.
 LEAST_AGREEMENT = {"default": 0.6, "paper": 0.25}
 HIGH_VOICE_HZ = 165
+SAME_START = 0.06  # seconds within which the lips cannot tell a video's start from the microphone's
 
 
 @dataclass(frozen=True, eq=False)
 class Measured:
     """The tracks of a take. `voice`, `envelope` and `formants` are the microphone's.
 
-    `video_clock` is None when only the lips can tell where the video starts.
+    `video_clock` is None when only the lips can tell where the video starts. `mismatch` says why the
+    recordings are not of the same speech, if so. `recording` is a digest of the radar's file.
     """
 
     pitch: PitchTrack
@@ -39,15 +45,39 @@ class Measured:
     formants: FormantTrack | None
     microphone_clock: Alignment
     video_clock: Alignment | None
+    mismatch: str | None
+    recording: str
+
+    @property
+    def is_cut_from_video(self) -> bool:
+        """Whether the microphone's file is as long as the video, and so most likely starts with it."""
+        return bool(abs(self.voice.times[-1] - self.lips.duration) < SAME_START)
 
 
-CACHE_FILE = Format("feature cache", 1, (Measured, PitchTrack, LipTrack, FormantTrack, Alignment), Measured)
+_RECORDS = {
+    "take": Measured,
+    "pitch": PitchTrack,
+    "lips": LipTrack,
+    "formants": FormantTrack,
+    "clock": Alignment,
+}
+CACHE_FILE = Format("feature cache", 2, _RECORDS, Measured)
 
 
-def measure(take: Take, *, method: str = "default", cache: str | Path | None = None) -> Measured:
-    """Measure a take, or read the result from `cache` if its files, settings and code have not changed."""
-    settings = (method == "paper", take.offset, take.rate, take.channels, take.region)
-    compute = partial(_measure, take, method)
+def measure(
+    take: Take,
+    *,
+    method: str = "default",
+    fmin: float | None = None,
+    fmax: float | None = None,
+    cache: str | Path | None = None,
+) -> Measured:
+    """Measure a take, or read the result from `cache` if its files, settings and code have not changed.
+
+    Recordings that cannot be lined up by their F0 are no error here: `Measured.mismatch` says so.
+    """
+    settings = (method == "paper", take.offset, take.rate, take.channels, take.region, fmin, fmax)
+    compute = partial(_measure, take, method, {"fmin": fmin, "fmax": fmax})
     return cached(
         compute, cache, file_format=CACHE_FILE, files=take.files, settings=settings, module=__name__
     )
@@ -56,6 +86,17 @@ def measure(take: Take, *, method: str = "default", cache: str | Path | None = N
 def recording_of(take: Take) -> Take:
     """Return the take less all that has no bearing on its measurements."""
     return replace(take, name="", speaker="", item="", start=0.0, end=float("inf"))
+
+
+def as_takes(takes: Sequence[Take] | str | Path, *, region: Region | None = None) -> list[Take]:
+    """Return the takes, or find those of a folder or manifest. Each gets the `region`, if there is one."""
+    takes = find_takes(takes) if isinstance(takes, str | Path) else takes
+    require_type("takes", takes, Sequence)
+    for take in takes:
+        require_type("A take", take, Take)
+    if not takes:
+        raise RadarSpeechError("There are no takes; give a folder, or a list from find_takes.")
+    return [take if region is None else replace(take, region=region) for take in takes]
 
 
 def read_microphone(take: Take) -> Audio:
@@ -78,37 +119,74 @@ def formants_of(speech: Audio, pitch: PitchTrack) -> FormantTrack:
     return praat_formants(speech, ceiling=5500 if is_high else 5000)
 
 
-def _measure(take: Take, method: str) -> Measured:
+def has_own_microphone(take: Take) -> bool:
+    """Say whether the take's microphone is other than the video's sound."""
+    return bool(take.microphone) or _has_microphone_channel(take)
+
+
+def _measure(take: Take, method: str, f0_range: dict[str, Any]) -> Measured:
     stage_method = stage_method_for(method)
-    pitch = track_pitch(take.radar, method=stage_method, rate=take.rate, channels=take.channels)
+    pitch = track_pitch(take.radar, method=stage_method, rate=take.rate, channels=take.channels, **f0_range)
     microphone = read_microphone(take)
-    voice = praat_pitch(microphone)
+    voice = praat_pitch(microphone, **f0_range)
+    lips = track_lips(take.video, method=stage_method, region=take.region)
     reach = MAX_OFFSET + abs(take.offset or 0)
     matched = partial(_matched, pitch, least=LEAST_AGREEMENT[stage_method], reach=reach)
-    microphone_clock = matched(voice)
-    lips = track_lips(take.video, method=stage_method, region=take.region)
 
+    microphone_clock, is_same = matched(voice)
+    mismatch = None if is_same else _mismatch(pitch, voice, reach)
     video_clock: Alignment | None = microphone_clock
-    if take.microphone or _has_microphone_channel(take):
+    if has_own_microphone(take):
         video_clock = None if take.offset is None else Alignment(take.offset)
         with suppress(RadarSpeechError):  # a silent video is usual
-            sound_track = praat_pitch(read_audio(take.video).resampled(SPEECH_RATE))
-            video_clock = matched(sound_track)
+            sound_track = praat_pitch(read_audio(take.video).resampled(SPEECH_RATE), **f0_range)
+            clock, is_same = matched(sound_track)
+            video_clock = clock if is_same else video_clock
+            if not is_same and _holds_speech(sound_track, like=voice):
+                mismatch = (
+                    mismatch
+                    or "The video's sound is not the radar's speech; check that it is this take's video."
+                )
     formants = formants_of(microphone, voice) if method == "paper" else None
-    envelope = spectral_envelope(microphone, voice)
-    return Measured(pitch, lips, voice, envelope, formants, microphone_clock, video_clock)
+    with take.radar.open("rb") as file:
+        recording = hashlib.file_digest(file, "sha256").hexdigest()[:16]
+    return Measured(
+        pitch,
+        lips,
+        voice,
+        spectral_envelope(microphone, voice),
+        formants,
+        microphone_clock,
+        video_clock,
+        mismatch,
+        recording,
+    )
 
 
-def _matched(pitch: PitchTrack, voice: PitchTrack, *, least: float, reach: float) -> Alignment:
+def _matched(pitch: PitchTrack, voice: PitchTrack, *, least: float, reach: float) -> tuple[Alignment, bool]:
+    """Return the best alignment of two tracks, and whether they are of the same speech."""
+    if not (pitch.voiced.any() and voice.voiced.any()):
+        return Alignment(0.0, confidence=0.0), False
     alignment = align_pitch(pitch, voice, max_offset=reach)
     radar = alignment.apply(pitch, duration=voice.times[-1])
     agreeing = (abs(radar.f0 / voice.f0 - 1) < 0.06).sum()
-    if agreeing < least * max(min(radar.voiced.sum(), voice.voiced.sum()), 1):
-        raise RadarSpeechError(
-            f"The radar and the microphone do not hold the same speech within {reach:.0f} s; check that the "
-            "files belong together, and run 'radarspeech diagnose' on the capture."
-        )
-    return alignment
+    return alignment, agreeing >= least * max(min(radar.voiced.sum(), voice.voiced.sum()), 1)
+
+
+def _mismatch(pitch: PitchTrack, voice: PitchTrack, reach: float) -> str:
+    for name, track in (("radar", pitch), ("microphone", voice)):
+        if not track.voiced.any():
+            return f"No voice was found in the {name} recording, so it cannot be lined up."
+    return (
+        f"The radar and the microphone do not hold the same speech within {reach:.0f} s; check that the "
+        "files belong together, and run 'radarspeech diagnose' on the capture."
+    )
+
+
+def _holds_speech(sound_track: PitchTrack, *, like: PitchTrack) -> bool:
+    """A camera's own microphone may give only noise or a steady hum, which says nothing about the take."""
+    f0 = sound_track.f0[sound_track.voiced]
+    return bool(sound_track.voiced.mean() > like.voiced.mean() / 2 and f0.std() > 0.02 * f0.mean())
 
 
 def _has_microphone_channel(take: Take) -> bool:

@@ -5,22 +5,24 @@ from pathlib import Path
 
 import numpy as np
 
-from radarspeech.errors import RadarSpeechError, warn
+from radarspeech.errors import RadarSpeechError, require_numbers, require_type, warn
 from radarspeech.io.takes import Take
+from radarspeech.lips.region import Region
 from radarspeech.lips.tracker import track_lips
 from radarspeech.pipeline.alignment import DRIFT_MATTERS_AFTER, Alignment, align_cues, with_drift
 from radarspeech.pipeline.methods import stage_method_for
+from radarspeech.pipeline.verification import Sensors, faceless, verify
 from radarspeech.radar.pitch import track_pitch
-from radarspeech.signals import Audio, Capture, FormantTrack, LipTrack, PitchTrack
+from radarspeech.signals import FRAME_RATE, Array, Audio, Capture, FormantTrack, LipTrack, PitchTrack
 from radarspeech.speaker.model import SpeakerModel
-from radarspeech.speaker.synchrony import voice_cues
+from radarspeech.speaker.model_file import as_model
+from radarspeech.speaker.synchrony import Synchrony
 from radarspeech.vocoder.synthesizer import synthesize
 
 DOUBTFUL = 0.25
-SHORTEST_GAP = 0.2
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Recovery:
     """Recovered speech and the tracks behind it, all on the video's clock.
 
@@ -29,11 +31,20 @@ class Recovery:
     speech : Audio
         As long as the video.
     pitch : PitchTrack
+        The radar's, less any voice that the lips do not bear out.
     lips : LipTrack
+        At the video's own frame times.
     formants : FormantTrack
         Edit it and give it to `synthesize` with `pitch` to hear the change.
     alignment : Alignment
         The offset and drift of the radar's clock, and how sure they are.
+    agreement : float
+        The correlation, up to 1, of the voice's level with the one that the lips predict. NaN with no voice.
+
+    Examples
+    --------
+    >>> rs.recover_take(rs.find_takes("data_samples/test")[0], "speaker.npz")
+    <Recovery, ... s, offset ..., agreement 0.9...>
     """
 
     speech: Audio
@@ -41,6 +52,10 @@ class Recovery:
     lips: LipTrack
     formants: FormantTrack
     alignment: Alignment
+    agreement: float = np.nan
+
+    def __repr__(self) -> str:
+        return f"<Recovery, {self.speech.duration:.2f} s, {self.alignment}, agreement {self.agreement:.2f}>"
 
     @property
     def offset(self) -> float:
@@ -50,15 +65,21 @@ class Recovery:
     @property
     def faceless(self) -> list[tuple[float, float]]:
         """Start and end of each stretch, 0.2 s or longer, in which no mouth was seen."""
-        return [(start, end) for start, end in self.lips.gaps.tolist() if end - start >= SHORTEST_GAP]
+        return faceless(self.lips)
 
 
 def recover(
     capture: Capture | PitchTrack | str | Path,
     video: LipTrack | str | Path,
-    model: SpeakerModel,
+    model: SpeakerModel | str | Path,
     *,
     offset: float | None = None,
+    force: bool = False,
+    region: Region | None = None,
+    fmin: float | None = None,
+    fmax: float | None = None,
+    rate: float | None = None,
+    channels: str | None = None,
 ) -> Recovery:
     """Recover speech. No microphone is read, even if the files have one.
 
@@ -67,64 +88,110 @@ def recover(
     capture : Capture, a file's name, or a PitchTrack of your own
         A track should have the level of the voice as well as F0, since the model reads both.
     video : a file's name, or a LipTrack of your own
-    model : SpeakerModel
+    model : SpeakerModel, or a file's name
     offset : float, optional
-        The time in the capture at which the video starts. By default it is found, within 30 s either way.
+        The time in seconds in the capture at which the video starts. By default it is found, within 30 s.
+    force : bool
+        Speak all of the radar's voice, whether or not the lips go with it.
+    region : optional
+        For a video's file, as in `track_lips`.
+    fmin, fmax, rate, channels : optional
+        For a capture, as in `track_pitch`.
 
     Returns
     -------
     Recovery
+
+    Raises
+    ------
+    RadarSpeechError
+        If the lips and the radar did not see the same speech. The message gives the likely cause.
+
+    Examples
+    --------
+    >>> take = "data_samples/test/take09"
+    >>> rs.recover(f"{take}.radar.wav", f"{take}.mp4", "speaker.npz").speech.rate
+    16000
     """
-    if not isinstance(model, SpeakerModel):
-        raise RadarSpeechError(
-            f"model is a {type(model).__name__}; read a model's file with load_model first."
-        )
-    if offset is not None and not np.isfinite(offset):
-        raise RadarSpeechError(f"The offset is {offset}; give seconds, or leave it out to have it found.")
+    model = as_model(model)
+    if offset is not None:
+        require_numbers(offset=offset)
+        if not np.isfinite(offset):
+            raise RadarSpeechError(f"The offset is {offset}; give seconds, or leave it out to have it found.")
+    if isinstance(capture, PitchTrack) and any(value is not None for value in (fmin, fmax, rate, channels)):
+        raise RadarSpeechError("fmin, fmax, rate and channels are for a capture; leave them out for a track.")
+    if isinstance(video, LipTrack) and region is not None:
+        raise RadarSpeechError("region is for a video's file; leave it out for a track.")
     method = stage_method_for(model.method)
-    radar = capture if isinstance(capture, PitchTrack) else track_pitch(capture, method=method)
-    lips = video if isinstance(video, LipTrack) else track_lips(video, method=method)
-    alignment = _align(radar, lips, model, offset)
-    pitch = alignment.apply(radar, duration=lips.duration)
+    radar = (
+        capture
+        if isinstance(capture, PitchTrack)
+        else track_pitch(capture, method=method, fmin=fmin, fmax=fmax, rate=rate, channels=channels)
+    )
+    lips = video if isinstance(video, LipTrack) else track_lips(video, method=method, region=region)
+    if not lips.found.any():
+        raise RadarSpeechError("The lip track has no frame with a mouth; check the video, or give a region.")
+
+    expected = model.synchrony.expected_cues(lips)
+    sensors = Sensors(
+        radar, lips, expected, model.synchrony, _align(radar, expected, model.synchrony, offset)
+    )
+    if not force:
+        verify(sensors)
+    pitch, alignment = sensors.pitch if force else sensors.speech, sensors.alignment
+    if pitch.voiced.any() and alignment.confidence is not None and alignment.confidence < DOUBTFUL:
+        warn(f"The {alignment} is doubtful, since another fits almost as well; give the offset.")
     formants = model.tract.predict(pitch, lips)
     speech = synthesize(pitch, formants, duration=lips.duration)
-    recovery = Recovery(speech, pitch, lips, formants, alignment)
-    _warn_of_faults(recovery, radar)
-    return recovery
+    return Recovery(speech, pitch, lips, formants, alignment, sensors.agreement)
 
 
-def sense(take: Take, *, method: str = "default") -> tuple[PitchTrack, LipTrack]:
-    """Track the radar and the video of a take, as `recover` wants them for a model of that method."""
-    stage_method = stage_method_for(method)
-    pitch = track_pitch(take.radar, method=stage_method, rate=take.rate, channels=take.channels)
-    return pitch, track_lips(take.video, method=stage_method, region=take.region)
+def recover_take(
+    take: Take,
+    model: SpeakerModel | str | Path,
+    *,
+    force: bool = False,
+    fmin: float | None = None,
+    fmax: float | None = None,
+) -> Recovery:
+    """Recover the speech of a take, with its offset and its other settings.
+
+    Parameters
+    ----------
+    take : Take
+        From `find_takes`.
+    model : SpeakerModel, or a file's name
+    force, fmin, fmax : optional
+        As for `recover`.
+
+    Returns
+    -------
+    Recovery
+
+    Examples
+    --------
+    >>> model = rs.load_model("speaker.npz")
+    >>> for take in rs.find_takes("data_samples/test"):
+    ...     rs.write_audio(f"{take.name}.wav", rs.recover_take(take, model).speech)
+    """
+    require_type("take", take, Take)
+    return recover(
+        take.radar,
+        take.video,
+        model,
+        offset=take.offset,
+        force=force,
+        region=take.region,
+        fmin=fmin,
+        fmax=fmax,
+        rate=take.rate,
+        channels=take.channels,
+    )
 
 
-def recover_take(take: Take, model: SpeakerModel) -> Recovery:
-    """Recover the speech of a take from `find_takes`, with its offset if it has one."""
-    return recover(*sense(take, method=model.method), model, offset=take.offset)
-
-
-def _align(radar: PitchTrack, lips: LipTrack, model: SpeakerModel, offset: float | None) -> Alignment:
+def _align(radar: PitchTrack, expected: Array, synchrony: Synchrony, offset: float | None) -> Alignment:
     if offset is None:
-        cues = voice_cues(Alignment(0).apply(radar))
-        return align_cues(cues, model.synchrony.expected_cues(lips))
-    if lips.duration < DRIFT_MATTERS_AFTER:
+        return align_cues(synchrony.voice_cues(Alignment(0).apply(radar)), expected)
+    if len(expected) < DRIFT_MATTERS_AFTER * FRAME_RATE:
         return Alignment(offset)
-    return with_drift(offset, voice_cues(Alignment(offset).apply(radar)), model.synchrony.expected_cues(lips))
-
-
-def _warn_of_faults(recovery: Recovery, radar: PitchTrack) -> None:
-    confidence = recovery.alignment.confidence
-    if not radar.voiced.any():
-        warn("The radar holds no voice, so the result is silent; 'radarspeech diagnose' checks the set-up.")
-    elif not recovery.pitch.voiced.any():
-        warn(f"At {recovery.alignment}, the radar holds no voice while the video runs; check the offset.")
-    elif confidence is not None and confidence < DOUBTFUL:
-        warn(
-            f"The {recovery.alignment} is doubtful; check that the files belong together, or give the offset."
-        )
-    if stretches := recovery.faceless:
-        shown = ", ".join(f"{start:.1f}-{end:.1f} s" for start, end in stretches[:5])
-        more = f" and {len(stretches) - 5} more stretches" if len(stretches) > 5 else ""
-        warn(f"No face was seen at {shown}{more}; speech there is guessed without the lips.")
+    return with_drift(offset, synchrony.voice_cues(Alignment(offset).apply(radar)), expected)

@@ -1,29 +1,25 @@
 """Training a speaker model."""
 
 from collections.abc import Sequence
-from importlib import import_module
+from numbers import Integral
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 
-from radarspeech.errors import RadarSpeechError
-from radarspeech.io.takes import Take, find_takes
+from radarspeech.errors import RadarSpeechError, require_type
+from radarspeech.io.takes import Take
+from radarspeech.lips.region import Region
 from radarspeech.pipeline.examples import load_examples
-from radarspeech.pipeline.methods import Method
-from radarspeech.progress import Progress
-from radarspeech.regression.mixture import FOLDS
+from radarspeech.pipeline.methods import Method, check_method
+from radarspeech.pipeline.screening import screen
+from radarspeech.plugins import registered
+from radarspeech.progress import Progress, part_of
 from radarspeech.signals import FRAME_RATE, Example
-from radarspeech.speaker.appearance import MouthBasis
-from radarspeech.speaker.default_model import WEIGHTS, fit_sentence_tract
+from radarspeech.speaker.default_fitting import fit_default_tract
+from radarspeech.speaker.default_model import SENSORS
 from radarspeech.speaker.model import SpeakerModel, Tract, TrainingReport
-from radarspeech.speaker.paper_model import fit_paper_tract
-from radarspeech.speaker.synchrony import Synchrony
-from radarspeech.speaker.utterances import training_utterances
-
-FEWEST_UTTERANCES = 2
-MOST_SPEECH_HOURS = 10
-MEASURING = 0.5  # share of the work
+from radarspeech.speaker.paper_fitting import fit_paper_tract
 
 
 def train(
@@ -34,6 +30,9 @@ def train(
     regressor: Any = None,
     epochs: int | None = None,
     checkpoints: str | Path | None = None,
+    region: Region | None = None,
+    fmin: float | None = None,
+    fmax: float | None = None,
     cache: str | Path | None = None,
     jobs: int = -1,
     rng: np.random.Generator | None = None,
@@ -44,7 +43,8 @@ def train(
     Parameters
     ----------
     takes : list of Take, or a folder or manifest for `find_takes`
-        Each needs a microphone. One that cannot be used is left out, with a warning.
+        Each needs a microphone. One that cannot be used, or whose recordings do not belong together, is left
+        out with a warning.
     method : {"default", "paper", "deep"}
         The paper's suits isolated vowels and letters only. "deep" needs the ``deep`` extra.
     sensors : sequence of "lips" and "radar"
@@ -55,6 +55,10 @@ def train(
         For the deep method: passes over the takes.
     checkpoints : str or Path, optional
         For the deep method: a folder in which training is saved as it goes, and from which it resumes.
+    region : (left, top, width, height), optional
+        A box around the mouth in every video, in pixels, as for `track_lips`.
+    fmin, fmax : float, optional
+        The range of F0 in hertz, as for `track_pitch`.
     cache : str or Path, optional
         A folder in which to keep each take's measurements between runs.
     jobs : int
@@ -68,11 +72,22 @@ def train(
     -------
     SpeakerModel
         Its ``report`` has the cross-validated figures, and names the takes that were left out.
+
+    Examples
+    --------
+    >>> rs.train(rs.find_takes("data_samples/train")[:3], jobs=1)
+    <SpeakerModel, method 'default', from 3 takes>
     """
-    _check(method, sensors, regressor, epochs)
-    takes = find_takes(takes) if isinstance(takes, str | Path) else takes
+    _check(method, sensors, regressor, epochs, checkpoints)
     examples, left_out = load_examples(
-        takes, method=method, cache=cache, jobs=jobs, progress=lambda share: progress(MEASURING * share)
+        takes,
+        method=method,
+        region=region,
+        fmin=fmin,
+        fmax=fmax,
+        cache=cache,
+        jobs=jobs,
+        progress=part_of(progress, part=0, parts=2),
     )
     return fit_speaker(
         examples,
@@ -83,12 +98,12 @@ def train(
         checkpoints=checkpoints,
         left_out=left_out,
         rng=rng,
-        progress=lambda share: progress(MEASURING + (1 - MEASURING) * share),
+        progress=part_of(progress, part=1, parts=2),
     )
 
 
 def fit_speaker(
-    examples: list[Example],
+    examples: Sequence[Example],
     *,
     method: Method = "default",
     sensors: Sequence[str] = ("lips", "radar"),
@@ -99,58 +114,80 @@ def fit_speaker(
     rng: np.random.Generator | None = None,
     progress: Progress = lambda share: None,
 ) -> SpeakerModel:
-    """The second half of `train`, for examples from `load_examples` or with tracks of your own."""
-    _check(method, sensors, regressor, epochs)
-    rng = np.random.default_rng(0) if rng is None else rng
-    utterances = training_utterances(examples, folds=FOLDS)
-    seconds = sum(utterance.frames.stop - utterance.frames.start for utterance in utterances) / FRAME_RATE
-    if len(utterances) < FEWEST_UTTERANCES:
-        reason = f" The first take left out was {left_out[0]}" if left_out else ""
-        raise RadarSpeechError(
-            f"Training needs at least {FEWEST_UTTERANCES} utterances and found {len(utterances)}; "
-            f"record three minutes of sentences, with pauses between them.{reason}"
-        )
-    if seconds > 3600 * MOST_SPEECH_HOURS:
-        raise RadarSpeechError(f"There is over {MOST_SPEECH_HOURS} hours of speech; train on fewer takes.")
+    """Fit a model to examples: the second half of `train`.
 
-    mouth = MouthBasis.fit(utterances, rng)
-    synchrony = Synchrony.fit(utterances, mouth)
+    Parameters
+    ----------
+    examples : sequence of Example
+        From `load_examples`, or with tracks of your own.
+    method, sensors, regressor, epochs, checkpoints, rng, progress
+        As for `train`.
+    left_out : sequence of str
+        From `load_examples`, for the report.
+
+    Returns
+    -------
+    SpeakerModel
+
+    Examples
+    --------
+    >>> examples, _ = rs.load_examples(rs.find_takes("data_samples/train")[:3], jobs=1)
+    >>> rs.fit_speaker(examples, sensors=["lips"]).report.takes
+    3
+    """
+    _check(method, sensors, regressor, epochs, checkpoints)
+    require_type("examples", examples, Sequence)
+    for example in examples:
+        require_type("An example", example, Example)
+    rng = np.random.default_rng(0) if rng is None else rng
+    require_type("rng", rng, np.random.Generator)
+    kept = screen(list(examples), left_out=list(left_out), rng=rng)
     regressor = None if regressor is None else _with_many_outputs(regressor)
+    shared: dict[str, Any] = {"timing": kept.timing, "sensors": sensors, "rng": rng, "progress": progress}
     tract: Tract
     if method == "paper":
-        tract, figures = fit_paper_tract(utterances, regressor=regressor)
-    elif method == "deep":
-        from radarspeech.deep.speaker.fitting import fit_deep_tract
-
-        tract, figures = fit_deep_tract(
-            utterances,
-            mouth=mouth,
-            sensors=sensors,
-            epochs=epochs,
-            checkpoints=checkpoints,
-            rng=rng,
-            progress=progress,
-        )
+        tract, figures = fit_paper_tract(kept.utterances, regressor=regressor)
+    elif method == "default":
+        tract, figures = fit_default_tract(kept.utterances, regressor=regressor, **shared)
     else:
-        tract, figures = fit_sentence_tract(
-            utterances, synchrony=synchrony, sensors=sensors, regressor=regressor, rng=rng, progress=progress
-        )
-    validation = "Held-out" if method == "deep" else "Cross-validated"
-    report = TrainingReport(len(examples), len(utterances), seconds, list(left_out), figures, validation)
-    return SpeakerModel(method, tract, synchrony, report)
+        fit = registered("methods", method)
+        tract, figures = fit(kept.utterances, epochs=epochs, checkpoints=checkpoints, **shared)
+    used = list(dict.fromkeys(utterance.example for utterance in kept.utterances))
+    report = TrainingReport(
+        takes=len(used),
+        utterances=len(kept.utterances),
+        seconds=sum(map(len, kept.utterances)) / FRAME_RATE,
+        left_out=kept.left_out,
+        figures=figures,
+        validation="Held-out" if method == "deep" else "Cross-validated",
+        utterances_left_out=kept.utterances_left_out,
+        recordings=[[e.recording, *e.pitch.times[e.usable][[0, -1]].tolist()] for e in used if e.recording],
+    )
+    return SpeakerModel(method, tract, kept.timing.synchrony, report)
 
 
-def _check(method: str, sensors: Sequence[str], regressor: Any, epochs: int | None) -> None:
-    if method not in get_args(Method):
-        raise RadarSpeechError(f"There is no method {method!r}; choose from {', '.join(get_args(Method))}.")
-    if not sensors or not set(sensors) <= set(WEIGHTS):
+def _check(
+    method: str, sensors: Sequence[str], regressor: Any, epochs: int | None, checkpoints: str | Path | None
+) -> None:
+    check_method(method)
+    require_type("sensors", sensors, Sequence)
+    if not sensors or not set(sensors) <= set(SENSORS) or len(set(sensors)) < len(sensors):
         raise RadarSpeechError(f"sensors is {sensors!r}; give ['lips'], ['radar'] or both.")
+    if method == "paper" and "lips" not in sensors:
+        raise RadarSpeechError("The paper's method reads only the lips; leave sensors out.")
+    if regressor is not None and not hasattr(regressor, "get_params"):
+        raise RadarSpeechError(
+            f"regressor is of type {type(regressor).__name__}; give a scikit-learn regressor."
+        )
     if method == "deep":
-        import_module("radarspeech.deep")  # a missing extra is reported before any take is measured
+        registered("methods", method)  # a missing extra is reported before any take is measured
+        require_type("epochs", epochs or 0, Integral)
         if regressor is not None:
             raise RadarSpeechError("The deep method has no place for a regressor; leave one of them out.")
-    elif epochs is not None:
-        raise RadarSpeechError(f"The {method} method has no epochs; leave them out, or use the deep method.")
+    elif epochs is not None or checkpoints is not None:
+        raise RadarSpeechError(
+            f"The {method} method has no epochs or checkpoints; leave them out, or use the deep method."
+        )
 
 
 def _with_many_outputs(regressor: Any) -> Any:

@@ -9,6 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
+from radarspeech.errors import require_shape
 from radarspeech.signals import Array
 
 CELLS_AT_ONCE = 12_000_000
@@ -55,9 +56,20 @@ class Expansion:
     bias: Array
     sigma: Array
 
+    def __post_init__(self) -> None:
+        require_shape("An LSSVM's centers", self.centers, None, None)
+        require_shape("An LSSVM's alpha", self.alpha, len(self.centers), None)
+        require_shape("An LSSVM's bias", self.bias, self.alpha.shape[1])
+        require_shape("An LSSVM's sigma", self.sigma, self.alpha.shape[1])
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The numbers of inputs and of outputs."""
+        return self.centers.shape[1], len(self.bias)
+
     def predict(self, x: Array) -> Array:
         """Map samples of shape (n, features) to (n, outputs)."""
-        y = np.empty((len(x), len(self.bias)))
+        y = np.empty((len(x), len(self.bias)), np.result_type(x, self.bias))
         for outputs, kernel, alpha in self._by_sigma:
             for rows, values in kernel.blocks(x):
                 y[rows, outputs] = values @ alpha

@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from radarspeech.errors import RadarSpeechError
 from radarspeech.regression.kernels import Expansion
 from radarspeech.regression.projection import spread
-from radarspeech.regression.solving import Problem
+from radarspeech.regression.solving import Problem, split_groups
 from radarspeech.signals import Array
 
 MAX_CENTERS = 20_000
@@ -148,7 +148,12 @@ class LSSVMRegressorCV(_LSSVM):
         Neighbouring frames are near copies, so without `groups` a fold is a run of consecutive samples.
         """
         x, targets = self._validate(X, y)
-        folds = _split(np.arange(len(x)) if groups is None else groups, self.folds, len(x))
+        groups = np.arange(len(x)) if groups is None else np.asarray(groups)
+        if groups.shape != (len(x),):
+            raise RadarSpeechError(
+                f"groups has shape {groups.shape}; name the take of each of {len(x)} samples."
+            )
+        folds = split_groups(groups, self.folds)
         centers = self._choose_centers(x)
         gammas = _per_output("gammas", self.gammas, len(self.gammas))
         sigmas = _per_output("sigmas", self.sigmas, len(self.sigmas)) * spread(x)
@@ -165,19 +170,6 @@ class LSSVMRegressorCV(_LSSVM):
                 self.cv_predictions_[:, better] = predictions[:, better]
         self.cv_errors_ = np.reshape(errors, (len(sigmas), len(gammas), -1))
         return self._solve(problems, centers, chosen[0], chosen[1])
-
-
-def _split(groups: ArrayLike, folds: int, n_samples: int) -> list[Array]:
-    """List the samples of each fold, keeping groups whole."""
-    names, index = np.unique(groups, return_inverse=True)
-    if index.shape != (n_samples,):
-        raise RadarSpeechError(
-            f"groups has shape {index.shape}; name the take of each of {n_samples} samples."
-        )
-    if min(len(names), folds) < 2:
-        raise RadarSpeechError("Cannot cross-validate 1 sample, group or fold; give two or more of each.")
-    fold_of = index * min(folds, len(names)) // len(names)
-    return [np.flatnonzero(fold_of == fold) for fold in np.unique(fold_of)]
 
 
 def _per_output(name: str, values: ArrayLike, n_outputs: int) -> Array:

@@ -7,8 +7,18 @@ from operator import add
 import numpy as np
 from scipy import linalg
 
+from radarspeech.errors import RadarSpeechError
 from radarspeech.regression.kernels import GaussianKernel
 from radarspeech.signals import Array
+
+
+def split_groups(groups: Array, folds: int) -> list[Array]:
+    """List the samples of each fold, keeping groups whole."""
+    names, index = np.unique(groups, return_inverse=True)
+    if min(len(names), folds) < 2:
+        raise RadarSpeechError("Cannot cross-validate 1 sample, group or fold; give two or more of each.")
+    fold_of = index * min(folds, len(names)) // len(names)
+    return [np.flatnonzero(fold_of == fold) for fold in np.unique(fold_of)]
 
 
 @dataclass(eq=False)
@@ -32,17 +42,22 @@ class Problem:
         if self._is_exact:
             kernel = self._kernel()
             return [DualSystem(kernel, gamma).held_out(self.y, self.folds) for gamma in gammas]
-        predictions = np.empty((len(self.x), len(gammas) * self.y.shape[1]))
-        for rows, own in zip(self.folds, self._equations, strict=True):
-            others = reduce(add, (part for part in self._equations if part is not own))
-            alpha, bias = map(np.hstack, zip(*map(others.solve, gammas), strict=True))
+        predictions = np.empty((len(self.x), len(gammas) * self.y.shape[1]), self.y.dtype)
+        solutions = zip(*map(self.solve_without_each_fold, gammas), strict=True)
+        for rows, own, solved in zip(self.folds, self._equations, solutions, strict=True):
+            alpha, bias = map(np.hstack, zip(*solved, strict=True))
             for block, values in own.kernel.blocks(self.x[rows]):
                 predictions[rows[block]] = values @ alpha + bias
         return np.hsplit(predictions, len(gammas))
 
+    def solve_without_each_fold(self, gamma: float) -> list[tuple[Array, Array]]:
+        """Return alpha and b of the fixed-size form, as fitted to all folds but each in turn."""
+        parts = self._equations
+        return [reduce(add, (part for part in parts if part is not own)).solve(gamma) for own in parts]
+
     @property
     def _is_exact(self) -> bool:
-        return len(self.centers) == len(self.x)
+        return np.array_equal(self.centers, self.x)
 
     def _kernel(self) -> GaussianKernel:
         return GaussianKernel(self.centers.astype(float) if self._is_exact else self.centers, self.sigma)

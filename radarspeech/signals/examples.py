@@ -2,19 +2,23 @@
 
 from dataclasses import dataclass
 
-from radarspeech.signals.fields import Array
+import numpy as np
+
+from radarspeech.errors import require_shape, require_type
+from radarspeech.signals.fields import Array, freeze
 from radarspeech.signals.formants import FormantTrack
 from radarspeech.signals.lips import LipTrack
 from radarspeech.signals.pitch import PitchTrack
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Example:
     """What the sensors saw and what the microphone heard, all on the video's clock.
 
     Attributes
     ----------
     name : str
+        The take's.
     pitch : PitchTrack
         From the radar, at 0, 0.01, 0.02 ... s. The fields below have a row for each of its frames.
     lips : LipTrack
@@ -25,6 +29,14 @@ class Example:
         Praat's reading of the microphone; only the paper's method needs it.
     usable : ndarray of bool, shape (frames,)
         Where all three devices were recording, within the stretch that the take names.
+    recording : str
+        A digest of the radar's file, by which `evaluate` knows a take that was trained on.
+
+    Examples
+    --------
+    >>> examples, left_out = rs.load_examples(rs.find_takes("data_samples/train")[:1])
+    >>> examples[0]
+    <Example 'take01', ... s>
     """
 
     name: str
@@ -33,3 +45,15 @@ class Example:
     envelope: Array
     formants: FormantTrack | None
     usable: Array
+    recording: str = ""
+
+    def __post_init__(self) -> None:
+        require_type("pitch", self.pitch, PitchTrack)
+        require_type("lips", self.lips, LipTrack)
+        envelope, usable = np.array(self.envelope), np.array(self.usable, bool)
+        require_shape("envelope", envelope, len(self.pitch.times), None)
+        require_shape("usable", usable, len(self.pitch.times))
+        freeze(self, envelope=envelope, usable=usable)
+
+    def __repr__(self) -> str:
+        return f"<Example {self.name!r}, {self.pitch.times[-1]:.2f} s>"

@@ -1,6 +1,7 @@
 """What the vocal tract does over time: every control of the synthesizer but F0."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -61,7 +62,7 @@ class FormantTrack:
         n = len(times)
         frequencies = per_frame("frequencies", frequencies, (n, np.atleast_1d(frequencies).shape[-1]))
         bandwidths = 50 + 0.04 * frequencies if bandwidths is None else bandwidths
-        fields = {
+        controls = {
             "frequencies": frequencies,
             "bandwidths": per_frame("bandwidths", bandwidths, frequencies.shape),
             "voice": per_frame("voice", voice, (n,)),
@@ -70,17 +71,26 @@ class FormantTrack:
             "glottis": per_frame("glottis", glottis, (n, 2)),
             "nasal": per_frame("nasal", nasal, (n, 4)),
         }
-        for name, values in fields.items():
+        for name, values in controls.items():
             if (values < 0).any():
                 raise RadarSpeechError(f"{name} holds {values.min():g}; it cannot be negative.")
         if not all(
-            b.all() for b in (fields["bandwidths"], fields["glottis"][:, 1], fields["nasal"][:, 1::2])
+            b.all() for b in (controls["bandwidths"], controls["glottis"][:, 1], controls["nasal"][:, 1::2])
         ):
             raise RadarSpeechError("A bandwidth of 0 Hz would ring for ever; try 100.")
-        freeze(self, times=times, **fields)
+        freeze(self, times=times, **controls)
+
+    @classmethod
+    def join(cls, tracks: Sequence["FormantTrack"]) -> "FormantTrack":
+        """Put tracks that follow one another in time into one."""
+        return cls(
+            *(np.concatenate([getattr(track, field.name) for track in tracks]) for field in fields(cls))
+        )
 
     def at(self, times: ArrayLike) -> "FormantTrack":
         """Read the track at other times, holding its first and last frames beyond its ends."""
         times = checked_times(times)
-        fields = {name: values for name, values in vars(self).items() if name != "times"}
-        return FormantTrack(times, **{name: interpolate(times, self.times, v) for name, v in fields.items()})
+        controls = {name: values for name, values in vars(self).items() if name != "times"}
+        return FormantTrack(
+            times, **{name: interpolate(times, self.times, v) for name, v in controls.items()}
+        )

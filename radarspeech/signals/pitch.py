@@ -65,6 +65,10 @@ class PitchTrack:
         """True for each frame that has an F0."""
         return np.isfinite(self.f0)
 
+    def frames(self, rows: slice) -> "PitchTrack":
+        """Return some of the frames, at their own times."""
+        return PitchTrack(*(getattr(self, field.name)[rows] for field in fields(self)))
+
     def at(self, times: ArrayLike) -> "PitchTrack":
         """Read the track at other times. Beyond its ends it is unvoiced and silent."""
         times = checked_times(times)

@@ -1,140 +1,136 @@
-"""The default model of the tract, which is rich enough for sentences.
+"""The default model of the vocal tract, which is rich enough for sentences.
 
 Lips and radar, each with context in time, give a first guess at the spectral envelope. Later stages see the
 guess around each frame as well, and correct it.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
 from typing import Any
 
 import numpy as np
 
-from radarspeech.regression.mixture import fit_mixture
-from radarspeech.regression.projection import Projection, principal_axes, spread, thin
+from radarspeech.dsp.context import Context
+from radarspeech.errors import RadarSpeechError, require_shape
+from radarspeech.regression.mixture import Mixture
+from radarspeech.regression.projection import Projection
 from radarspeech.signals import Array, FormantTrack, LipTrack, PitchTrack
-from radarspeech.speaker.features import mouth_context, radar_context, sound_context
-from radarspeech.speaker.postfilter import Contrast, envelope_figures, speak_envelopes
+from radarspeech.speaker.postfilter import PostFilter
+from radarspeech.speaker.sounds import CepstralContext
+from radarspeech.speaker.stream import FormantStream
 from radarspeech.speaker.synchrony import Synchrony
-from radarspeech.speaker.utterances import NOISE_FLOOR, Utterance, split_utterances
+from radarspeech.speaker.utterances import shifted, widened
+from radarspeech.speaker.voice import FEATURES
 
-STAGES = 2
-FEATURES = 144
-WEIGHTS = {"lips": 1.0, "radar": 1.35}
-# Power is regressed as its tenth root: near the log, but giving less weight to errors in faint sounds.
-COMPRESSION = 0.1
-UTTERANCES_FOR_AXES = 150
-BRIEF_TRAINING_FRAMES = 15_000
+SENSORS = ("lips", "radar")
+
+
+@dataclass(frozen=True, eq=False)
+class SensorInputs:
+    """What the first stage reads: for each of the `sensors` in turn, its features in their context."""
+
+    sensors: Sequence[str]
+    synchrony: Synchrony
+    lips_context: Context
+    radar_context: Context
+
+    @property
+    def sizes(self) -> list[int]:
+        sizes = {
+            "lips": self.synchrony.mouth.size * len(self.lips_context.lags),
+            "radar": len(FEATURES) * len(self.radar_context.lags),
+        }
+        return [sizes[sensor] for sensor in self.sensors]
+
+    def __call__(self, pitch: PitchTrack, appearance: Array, utterance: slice, frames: slice) -> Array:
+        """Return a row for each of `frames`, which lie in `utterance`."""
+
+        def radar() -> Array:
+            reach = max(self.radar_context.look_back, self.radar_context.look_ahead)
+            around = widened(frames, reach, within=slice(0, len(pitch.times)))
+            features = self.synchrony.voice.features(pitch, utterance, around)
+            return self.radar_context(features, shifted(frames, -around.start))
+
+        return np.hstack(
+            [self.lips_context(appearance, frames) if name == "lips" else radar() for name in self.sensors]
+        )
+
+
+@dataclass(frozen=True)
+class Compression:
+    """Power is regressed to the `exponent`: near the log, but errors in faint sounds count less.
+
+    No envelope falls below `floor`.
+    """
+
+    exponent: float
+    floor: float
+
+    def compress(self, envelope: Array) -> Array:
+        return np.exp(self.exponent * envelope)
+
+    def expand(self, compressed: Array) -> Array:
+        return np.log(np.maximum(compressed, float(self.compress(np.array(self.floor))))) / self.exponent
 
 
 @dataclass(frozen=True, eq=False)
 class Stage:
-    """A projection of the stage's inputs, and the regressor that reads it."""
+    """A projection of the stage's inputs, and the `Mixture` or scikit-learn regressor that reads it."""
 
     projection: Projection
     regressor: Any
 
 
 @dataclass(frozen=True, eq=False)
-class SentenceTract:
-    """Predicts the synthesizer's controls from the `sensors`, which are "lips", "radar" or both."""
+class DefaultTract:
+    """Predicts the envelope at `bands_hz`, and from it the synthesizer's controls.
 
-    sensors: list[str]
-    synchrony: Synchrony
-    stages: list[Stage]
-    contrast: Contrast
+    A later stage reads the first one's projection, and the `feedback` of the guess before its own.
+    """
+
+    inputs: SensorInputs
+    stages: Sequence[Stage]
+    feedback: CepstralContext
+    compression: Compression
+    postfilter: PostFilter
+    bands_hz: Array
+
+    def __post_init__(self) -> None:
+        require_shape("The envelope's bands", self.bands_hz, len(self.postfilter.mean))
+        later_inputs = self.stages[0].projection.size + self.feedback.size
+        for n, stage in enumerate(self.stages):
+            require_shape(
+                "A stage's projection", stage.projection.mean, later_inputs if n else sum(self.inputs.sizes)
+            )
+            if isinstance(stage.regressor, Mixture) and stage.regressor.shape != (
+                stage.projection.size,
+                len(self.bands_hz),
+            ):
+                raise RadarSpeechError(
+                    "A stage's mixture does not fit its projection or the envelope's bands."
+                )
+
+    @property
+    def synchrony(self) -> Synchrony:
+        return self.inputs.synchrony
 
     def predict(self, pitch: PitchTrack, lips: LipTrack) -> FormantTrack:
         """Return the controls at the times of `pitch`, which has 100 frames a second on the video's clock."""
-        utterances = split_utterances(pitch)
-        return speak_envelopes(pitch, utterances, list(map(self.contrast, self.envelopes(pitch, lips))))
+        stream = FormantStream(self)
+        stream.feed_lips(lips)
+        stream.feed_pitch(pitch)
+        formants = stream.flush()
+        assert formants
+        return formants
 
-    def envelopes(self, pitch: PitchTrack, lips: LipTrack) -> list[Array]:
-        """Return the predicted envelope of each utterance."""
-        look, envelopes = self.synchrony.look_in_step(pitch, lips), []
-        for frames in split_utterances(pitch):
-            sensed = features = self.stages[0].projection(
-                np.hstack(_inputs(self.sensors, pitch, look, frames))
-            )
-            envelope = _expand(self.stages[0].regressor.predict(features))
-            for stage in self.stages[1:]:
-                features = stage.projection(np.hstack([sensed, _guess_context(envelope)]))
-                envelope = _expand(stage.regressor.predict(features))
-            envelopes.append(envelope)
-        return envelopes
-
-
-def fit_sentence_tract(
-    utterances: list[Utterance],
-    *,
-    synchrony: Synchrony,
-    sensors: Sequence[str],
-    regressor: Any,
-    rng: np.random.Generator,
-    progress: Callable[[float], None],
-) -> tuple[SentenceTract, dict[str, list[float]]]:
-    """Fit the model, and return it with its cross-validated figures.
-
-    A scikit-learn `regressor` takes the place of all the stages, and is not cross-validated.
-    """
-    truths = [utterance.envelope for utterance in utterances]
-    lengths = [len(truth) for truth in truths]
-    targets, sounds = np.exp(COMPRESSION * np.vstack(truths)), np.vstack(list(map(sound_context, truths)))
-    groups = np.repeat([utterance.group for utterance in utterances], lengths)
-    looks = {
-        example: synchrony.look_in_step(example.pitch, example.lips)
-        for example, _ in groupby(utterance.example for utterance in utterances)
-    }
-
-    def sensor_inputs(n: int) -> list[Array]:
-        example = utterances[n].example
-        return _inputs(sensors, example.pitch, looks[example], utterances[n].frames)
-
-    projection, sensed = _project(sensor_inputs, len(utterances), [WEIGHTS[sensor] for sensor in sensors])
-    if regressor is not None:
-        stage = Stage(projection, regressor.fit(np.vstack(sensed), targets))
-        return SentenceTract(list(sensors), synchrony, [stage], Contrast.none()), {}
-
-    def later_inputs(n: int) -> list[Array]:
-        return [sensed[n], _guess_context(guesses[n])]
-
-    stages: list[Stage] = []
-    features = sensed
-    for _ in range(STAGES):
-        if stages:
-            projection, features = _project(later_inputs, len(utterances), [1, 1])
-        # A later stage must learn from guesses as poor as those that it will meet, so they are held out.
-        mixture, held_out = fit_mixture(np.vstack(features), targets, sounds=sounds, groups=groups, rng=rng)
-        guesses = np.split(_expand(held_out), np.cumsum(lengths)[:-1])
-        stages.append(Stage(projection, mixture))
-        progress(len(stages) / STAGES)
-    # Contrast deepens errors too. It wins words for a briefly trained model, and few for a good one.
-    strength = float(np.clip((BRIEF_TRAINING_FRAMES / len(targets)) ** 0.3, 0.5, 1))
-    tract = SentenceTract(list(sensors), synchrony, stages, Contrast.fit(guesses, truths, strength=strength))
-    return tract, envelope_figures(guesses, truths)
-
-
-def _inputs(sensors: Sequence[str], pitch: PitchTrack, look: Array, frames: slice) -> list[Array]:
-    return [
-        mouth_context(look, frames) if name == "lips" else radar_context(pitch, frames) for name in sensors
-    ]
-
-
-def _guess_context(envelope: Array) -> Array:
-    return sound_context(envelope, lags=(2, 5, 9, 14, 20), fade=12)
-
-
-def _expand(compressed: Array) -> Array:
-    return np.log(np.maximum(compressed, np.exp(COMPRESSION * NOISE_FLOOR))) / COMPRESSION
-
-
-def _project(
-    inputs: Callable[[int], list[Array]], count: int, weights: list[float]
-) -> tuple[Projection, list[Array]]:
-    """Weigh the blocks that `inputs` gives for each of `count` utterances, and keep their principal axes."""
-    sample = [inputs(n) for n in thin(np.arange(count), UTTERANCES_FOR_AXES)]
-    blocks = [np.vstack(block) for block in zip(*sample, strict=True)]
-    scales = [np.full(block.shape[1], w / spread(block)) for block, w in zip(blocks, weights, strict=True)]
-    projection = principal_axes(np.hstack(blocks), FEATURES, weights=np.concatenate(scales))
-    return projection, [projection(np.hstack(inputs(n))) for n in range(count)]
+    def envelope(self, pitch: PitchTrack, appearance: Array, utterance: slice, frames: slice) -> Array:
+        """Return the envelope of some `frames` of an utterance, scaled to a voice of RMS 1."""
+        context = self.feedback.context
+        reach = self.postfilter.reach + (len(self.stages) - 1) * max(context.look_back, context.look_ahead)
+        around, (first, *later) = widened(frames, reach, within=utterance), self.stages
+        sensed = first.projection(self.inputs(pitch, appearance, utterance, around))
+        envelope = self.compression.expand(first.regressor.predict(sensed))
+        for stage in later:
+            features = stage.projection(np.hstack([sensed, self.feedback(envelope)]))
+            envelope = self.compression.expand(stage.regressor.predict(features))
+        return self.postfilter(envelope)[shifted(frames, -around.start)]

@@ -1,22 +1,14 @@
-"""The speaker model, and its file."""
+"""The speaker model, and the report of its training."""
 
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Protocol
+from dataclasses import dataclass, field
+from typing import Protocol, runtime_checkable
 
-from radarspeech.errors import RadarSpeechError, require_file
-from radarspeech.io.archives import Format
-from radarspeech.regression.kernels import Expansion
-from radarspeech.regression.mixture import Expert, Mixture
-from radarspeech.regression.projection import Projection
+from radarspeech.errors import require_type
 from radarspeech.signals import FormantTrack, LipTrack, PitchTrack
-from radarspeech.speaker.appearance import MouthBasis
-from radarspeech.speaker.default_model import SentenceTract, Stage
-from radarspeech.speaker.paper_model import PaperTract
-from radarspeech.speaker.postfilter import Contrast
 from radarspeech.speaker.synchrony import Synchrony
 
 
+@runtime_checkable
 class Tract(Protocol):
     """Whatever predicts the synthesizer's controls from the two sensors."""
 
@@ -38,6 +30,10 @@ class TrainingReport:
         For each measure, the error on takes that were held out, and that of a constant guess.
     validation : str
         How the takes were held out.
+    utterances_left_out : int
+        Of the takes that were used: those with the face hidden, or whose lips do not go with the voice.
+    recordings : list of [str, float, float]
+        For each take, a digest of its radar file, and the first and last second that it was trained on.
     """
 
     takes: int
@@ -46,6 +42,8 @@ class TrainingReport:
     left_out: list[str]
     figures: dict[str, list[float]]
     validation: str = "Cross-validated"
+    utterances_left_out: int = 0
+    recordings: list[list] = field(default_factory=list, repr=False)
 
     def __str__(self) -> str:
         lines = [
@@ -53,6 +51,10 @@ class TrainingReport:
         ]
         if self.left_out:
             lines[0] += f" {len(self.left_out)} left out."
+        if self.utterances_left_out:
+            lines.append(
+                f"{self.utterances_left_out} utterance(s) had no face, or lips at odds with the voice."
+            )
         for name, (error, constant) in self.figures.items():
             lines.append(f"{self.validation} {name}: {error:.1f} (a constant guess: {constant:.1f})")
         return "\n".join(lines)
@@ -64,12 +66,18 @@ class SpeakerModel:
 
     Attributes
     ----------
-    method : str
+    method : {"default", "paper", "deep"}
     tract : Tract
-        Its ``predict(pitch, lips)`` gives a `FormantTrack`.
+        The model of the vocal tract. Its ``predict(pitch, lips)`` gives a `FormantTrack`.
     synchrony : Synchrony
-        Finds the offset between radar and video.
+        Finds the offset between radar and video, and tells whether they belong together.
     report : TrainingReport
+        The amount of training, and the errors on takes that were held out.
+
+    Examples
+    --------
+    >>> print(rs.load_model("speaker.npz").report)
+    Trained on 8 takes: ...
     """
 
     method: str
@@ -77,34 +85,10 @@ class SpeakerModel:
     synchrony: Synchrony
     report: TrainingReport
 
+    def __post_init__(self) -> None:
+        require_type("synchrony", self.synchrony, Synchrony)
+        require_type("report", self.report, TrainingReport)
+        require_type("tract", self.tract, Tract)
+
     def __repr__(self) -> str:
         return f"<SpeakerModel, method {self.method!r}, from {self.report.takes} takes>"
-
-
-_PARTS = (Contrast, Expansion, Expert, Mixture, MouthBasis, PaperTract, Projection, SentenceTract, Stage)
-MODEL_FILE = Format("speaker model", 1, (SpeakerModel, Synchrony, TrainingReport, *_PARTS), SpeakerModel)
-
-
-def save_model(path: str | Path, model: SpeakerModel, *, overwrite: bool = False) -> None:
-    """Write a speaker model at exactly `path`."""
-    parts = model.tract.stages if isinstance(model.tract, SentenceTract) else [model.tract]
-    for regressor in (getattr(part, "regressor", None) for part in parts):
-        if not isinstance(regressor, Mixture | Expansion | None):
-            raise RadarSpeechError(
-                f"This model holds your own {type(regressor).__name__}, which a file without pickle cannot. "
-                "Saving it is up to you, for example with joblib.dump(model, path)."
-            )
-    (_deep_model_file() if model.method == "deep" else MODEL_FILE).write(path, model, overwrite=overwrite)
-
-
-def load_model(path: str | Path) -> SpeakerModel:
-    """Read a speaker model. Nothing in the file is run."""
-    with require_file(path).open("rb") as file:
-        is_safetensors = file.read(10)[8:] == b'{"'  # its JSON header follows eight bytes of length
-    return (_deep_model_file() if is_safetensors else MODEL_FILE).read(path)
-
-
-def _deep_model_file() -> Format:
-    from radarspeech.deep.speaker.tract import DEEP_MODEL_FILE
-
-    return DEEP_MODEL_FILE

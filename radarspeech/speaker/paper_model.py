@@ -1,20 +1,19 @@
 """The published model of the tract: four kinetic features of the lips give F1 to F4."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from radarspeech.errors import RadarSpeechError, require_shape
 from radarspeech.lips.features import kinetic_features
+from radarspeech.regression.kernels import Expansion
 from radarspeech.regression.projection import Projection
 from radarspeech.signals import Array, FormantTrack, LipTrack, PitchTrack, interpolate
-from radarspeech.speaker.postfilter import SPEECH_LEVEL
-from radarspeech.speaker.utterances import Utterance, split_utterances, voice_level
-
-FOURTH_FORMANT = 3500
-BANDWIDTHS = (150, 200, 250, 100)
-CENTERS = 1000
-FORMANT_RANGE = (100, 7000)
+from radarspeech.speaker.gain import SPEECH_LEVEL
+from radarspeech.speaker.utterances import Segmentation
+from radarspeech.speaker.voice import voice_level
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,48 +22,35 @@ class PaperTract:
 
     scaling: Projection
     regressor: Any
+    utterances: Segmentation
+    bandwidths: Sequence[float]
+    fourth_formant: float
+    formant_range: Sequence[float]
+
+    def __post_init__(self) -> None:
+        require_shape("The scaling of the lips' features", self.scaling.axes, 4, 4)
+        require_shape("The bandwidths", np.array(self.bandwidths), 4)
+        if isinstance(self.regressor, Expansion) and self.regressor.shape != (4, 4):
+            raise RadarSpeechError("The paper's LSSVM must map four features to four formants.")
 
     def fitted_formants(self, lips: LipTrack, times: Array) -> Array:
         """Return F1 to F4 at `times`; shape (len(times), 4)."""
-        features = self.scaling(_features(lips, times)).astype(float)
-        return np.clip(self.regressor.predict(features), *FORMANT_RANGE)
+        features = self.scaling(features_at(lips, times)).astype(float)
+        lowest, highest = self.formant_range
+        return np.clip(self.regressor.predict(features), lowest, highest)
 
     def predict(self, pitch: PitchTrack, lips: LipTrack) -> FormantTrack:
         """Return the controls at the times of `pitch`. As published, the F4 that is spoken is fixed."""
         frequencies = self.fitted_formants(lips, pitch.times)
-        frequencies[:, 3] = FOURTH_FORMANT
+        frequencies[:, 3] = self.fourth_formant
         level = np.zeros(len(pitch.times))
-        for frames in split_utterances(pitch):
+        for frames in self.utterances(pitch):
             level[frames] = pitch.level[frames] * SPEECH_LEVEL / voice_level(pitch.level, pitch.voiced)
-        return FormantTrack(pitch.times, frequencies, BANDWIDTHS, level * pitch.voiced, level * ~pitch.voiced)
+        return FormantTrack(
+            pitch.times, frequencies, self.bandwidths, level * pitch.voiced, level * ~pitch.voiced
+        )
 
 
-def fit_paper_tract(
-    utterances: list[Utterance], *, regressor: Any
-) -> tuple[PaperTract, dict[str, list[float]]]:
-    """Fit the model to the voiced video frames, and return it with its cross-validated figures."""
-    from radarspeech.regression.lssvm import LSSVMRegressorCV
-
-    features, formants = zip(*map(_voiced_frames, utterances), strict=True)
-    groups = np.repeat([utterance.group for utterance in utterances], [len(rows) for rows in features])
-    x, y = np.vstack(features), np.vstack(formants)
-    scaling = Projection(x.mean(axis=0), np.diag(1 / (x.std(axis=0) + 1e-9)))
-    if regressor is not None:
-        return PaperTract(scaling, regressor.fit(scaling(x), y)), {}
-
-    lssvm = LSSVMRegressorCV(n_centers=CENTERS).fit(scaling(x), y, groups)
-    guesses = (lssvm.cv_predictions_, np.median(y, axis=0))
-    errors = np.column_stack([100 * np.abs(guess / y - 1).mean(axis=0) for guess in guesses])
-    return PaperTract(scaling, lssvm.expansion_), {f"F{k + 1} error, %": errors[k].tolist() for k in range(4)}
-
-
-def _features(lips: LipTrack, times: Array) -> Array:
+def features_at(lips: LipTrack, times: Array) -> Array:
+    """Return the four kinetic features at `times`."""
     return interpolate(times, lips.times[lips.found], kinetic_features(lips)[lips.found])
-
-
-def _voiced_frames(utterance: Utterance) -> tuple[Array, Array]:
-    """Lip features and Praat's formants in the voiced frames, at about the rate of video."""
-    example, frames = utterance.example, utterance.frames
-    assert example.formants is not None
-    rows = (frames.start + np.flatnonzero(example.pitch.voiced[frames]))[::3]
-    return _features(example.lips, example.pitch.times[rows]), example.formants.frequencies[rows]

@@ -1,78 +1,63 @@
-"""From predicted envelopes to the controls for a whole take."""
+"""The post-filter, which gives predicted envelopes back some of the contrast that regression loses."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from radarspeech.dsp.smoothing import smooth
+from radarspeech.dsp.smoothing import smooth, smoothing_reach
+from radarspeech.errors import require_shape
 from radarspeech.regression.projection import thin
-from radarspeech.signals import Array, FormantTrack, PitchTrack
-from radarspeech.speaker.utterances import voice_level
-from radarspeech.vocoder.controls import fit_formants
-from radarspeech.vocoder.envelope import ENVELOPE_HZ
+from radarspeech.signals import Array
+from radarspeech.vocoder.envelope import cepstral_basis
 
-SPEECH_LEVEL = 0.06  # RMS of the loudest utterance, which leaves room for its peaks
-FADE_FRAMES = 5
-DECIBELS = 10 / np.log(10)
-RESTORED = 0.6
-ONSETS = 0.4
-
-_BANDS = len(ENVELOPE_HZ)
-_RIPPLES = np.cos(np.pi * np.outer(np.arange(_BANDS) + 0.5, np.arange(_BANDS)) / _BANDS)
-_RIPPLES /= np.linalg.norm(_RIPPLES, axis=0)
+_MOST_LOST = 2.5
 
 
 @dataclass(frozen=True, eq=False)
-class Contrast:
-    """Gives back some of the contrast that regression loses, across the bands and in time."""
+class PostFilter:
+    """Deepens an envelope across its bands and in time.
+
+    Attributes
+    ----------
+    mean, lifter : ndarray, shape (bands,)
+        The usual envelope, and a gain for each cepstral coefficient of the departure from it.
+    onset_gain, onset_frames : float
+        This share of the departure from a Gaussian mean over so many frames is added again.
+    """
 
     mean: Array
-    gains: Array
-    onsets: float = ONSETS
+    lifter: Array
+    onset_gain: float
+    onset_frames: float
+
+    def __post_init__(self) -> None:
+        require_shape("A post-filter's lifter", self.lifter, None)
+        require_shape("A post-filter's mean", self.mean, len(self.lifter))
 
     def __call__(self, envelope: Array) -> Array:
-        envelope = self.mean + ((envelope - self.mean) @ _RIPPLES * self.gains) @ _RIPPLES.T
-        return envelope + self.onsets * (envelope - smooth(envelope, 4))
+        basis = _orthonormal_basis(len(self.mean))
+        envelope = self.mean + ((envelope - self.mean) @ basis * self.lifter) @ basis.T
+        return envelope + self.onset_gain * (envelope - smooth(envelope, self.onset_frames))
+
+    @property
+    def reach(self) -> int:
+        """The frames that are read on each side."""
+        return smoothing_reach(self.onset_frames)
 
     @classmethod
-    def fit(cls, guesses: list[Array], truths: list[Array], *, strength: float = 1.0) -> "Contrast":
-        """Measure how much shallower each spectral ripple is in held-out guesses than in the truth."""
-        guess, truth = thin(np.vstack(guesses)), thin(np.vstack(truths))
-        lost = (truth @ _RIPPLES).std(axis=0) / ((guess @ _RIPPLES).std(axis=0) + 1e-9)
-        return cls(truth.mean(axis=0), np.clip(lost, 1, 2.5) ** (strength * RESTORED), strength * ONSETS)
+    def fit(
+        cls, guess: Array, truth: Array, *, restored: float, onset_gain: float, onset_frames: float
+    ) -> "PostFilter":
+        """Measure how much shallower each ripple is in held-out guesses, and restore a share of that."""
+        guess, truth, basis = thin(guess), thin(truth), _orthonormal_basis(truth.shape[1])
+        lost = (truth @ basis).std(axis=0) / ((guess @ basis).std(axis=0) + 1e-9)
+        return cls(truth.mean(axis=0), np.clip(lost, 1, _MOST_LOST) ** restored, onset_gain, onset_frames)
 
     @classmethod
-    def none(cls) -> "Contrast":
+    def flat(cls, bands: int) -> "PostFilter":
         """Leave envelopes as they are."""
-        return cls(np.zeros(_BANDS), np.ones(_BANDS), 0.0)
+        return cls(np.zeros(bands), np.ones(bands), 0.0, 1.0)
 
 
-def speak_envelopes(pitch: PitchTrack, utterances: list[slice], envelopes: list[Array]) -> FormantTrack:
-    """Fit the synthesizer to each utterance's envelope, at the loudness that the radar gives it.
-
-    The envelopes are scaled to a voice of RMS 1. Outside the utterances every source is off.
-    """
-    gain = np.zeros(len(pitch.times))
-    for frames in utterances:
-        gain[frames] = voice_level(pitch.level[frames], pitch.voiced[frames])
-    spoken = gain > 0
-    if not spoken.any():
-        envelopes, spoken = [np.zeros((1, _BANDS))], np.arange(len(gain)) == 0
-    fitted = fit_formants(np.vstack(envelopes), PitchTrack(pitch.times[spoken], pitch.f0[spoken]))
-
-    inside = smooth((gain > 0).astype(float)[:, None], FADE_FRAMES / 2)[:, 0]
-    gain *= np.clip(2 * inside - 1, 0, 1) * SPEECH_LEVEL / (gain.max() or 1)
-    track = fitted.at(pitch.times)
-    return replace(
-        track,
-        voice=gain * track.voice,
-        aspiration=gain * track.aspiration,
-        frication=gain[:, None] * track.frication,
-    )
-
-
-def envelope_figures(guesses: list[Array], truths: list[Array]) -> dict[str, list[float]]:
-    """Return the RMS error of held-out envelopes, beside that of always guessing the mean."""
-    guess, truth = np.vstack(guesses), np.vstack(truths)
-    errors = (guess - truth, truth - truth.mean(axis=0))
-    return {"spectral error, dB": [float(DECIBELS * np.sqrt(np.mean(error**2))) for error in errors]}
+def _orthonormal_basis(bands: int) -> Array:
+    return cepstral_basis(bands) / np.linalg.norm(cepstral_basis(bands), axis=0)

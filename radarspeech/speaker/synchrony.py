@@ -1,92 +1,115 @@
 """What the lips say about the voice, which lets a silent video be lined up with the radar."""
 
 from dataclasses import dataclass
-from itertools import groupby
 
 import numpy as np
 
+from radarspeech.dsp.context import Context
+from radarspeech.dsp.lag import cross_correlation
 from radarspeech.dsp.smoothing import smooth
+from radarspeech.errors import RadarSpeechError, require_shape
 from radarspeech.regression.kernels import Expansion
-from radarspeech.regression.projection import Projection, principal_axes
+from radarspeech.regression.projection import Projection
 from radarspeech.signals import Array, LipTrack, PitchTrack, frame_times, interpolate
-from radarspeech.speaker.appearance import MouthBasis
-from radarspeech.speaker.features import mouth_context, radar_cues
-from radarspeech.speaker.utterances import Utterance, split_utterances
+from radarspeech.speaker.agreement import GROSS_DISAGREEMENT, Match
+from radarspeech.speaker.appearance import MouthFrontEnd
+from radarspeech.speaker.voice import VoiceFrontEnd
 
-FEATURES = 96
-CENTERS = 2000
-MOST_FRAMES = 60_000
-FRAMES_AT_ONCE = 10_000
-NUDGE = 8  # frames by which the lips may be moved
+_FRAMES_AT_ONCE = 10_000
+
+
+@dataclass(frozen=True, eq=False)
+class CuePredictor:
+    """Predicts the voice's `timing_cues` from rows that describe the mouth, 100 a second.
+
+    The rows in their `context` are projected, and an LSSVM reads that. With none, that is the answer.
+    The cues are the loudness times `level_weight`, and its departure from a mean over `change_frames`.
+    """
+
+    context: Context
+    projection: Projection
+    lssvm: Expansion | None
+    level_weight: float
+    change_frames: float
+
+    def __post_init__(self) -> None:
+        if (self.lssvm.shape if self.lssvm else (self.projection.size,) * 2) != (self.projection.size, 2):
+            raise RadarSpeechError("The predictor of timing cues does not fit its projection.")
+
+    def expected(self, rows: Array) -> Array:
+        """Return the cues that the voice should show."""
+        parts = (slice(start, start + _FRAMES_AT_ONCE) for start in range(0, len(rows), _FRAMES_AT_ONCE))
+        projected = np.vstack([self.projection(self.context(rows, part)) for part in parts])
+        return self.lssvm.predict(projected) if self.lssvm else projected
+
+    def observed(self, loudness: Array) -> Array:
+        """Return the cues that it does show."""
+        return timing_cues(loudness, level_weight=self.level_weight, change_frames=self.change_frames)
+
+
+def timing_cues(loudness: Array, *, level_weight: float, change_frames: float) -> Array:
+    """Set a loudness, shape (frames, 1), beside its quick changes, which fix the time."""
+    return np.hstack([level_weight * loudness, loudness - smooth(loudness, change_frames)])
 
 
 @dataclass(frozen=True, eq=False)
 class Synchrony:
-    """An LSSVM from the look of the mouth alone to `voice_cues`."""
+    """How one speaker's lips go with their voice.
 
-    mouth: MouthBasis
-    projection: Projection
-    lssvm: Expansion
+    Attributes
+    ----------
+    mouth : MouthFrontEnd
+    voice : VoiceFrontEnd
+    cues : CuePredictor
+    max_lag : int
+        Frames by which the lips may be moved, in each utterance, to match the voice.
+    least_agreement : float or None
+        That of a right utterance, as held-out training takes showed. None if it was never calibrated.
+    """
+
+    mouth: MouthFrontEnd
+    voice: VoiceFrontEnd
+    cues: CuePredictor
+    max_lag: int
+    least_agreement: float | None
+
+    def __post_init__(self) -> None:
+        require_shape(
+            "The projection for timing cues",
+            self.cues.projection.mean,
+            self.mouth.size * len(self.cues.context.lags),
+        )
 
     def expected_cues(self, lips: LipTrack) -> Array:
         """Return the cues that the radar should show, 100 frames a second on the video's clock."""
-        return self._expect(self.mouth.look(lips, frame_times(lips.duration)))
+        return self.cues.expected(self.mouth.appearance(lips, frame_times(lips.duration)))
 
-    def look_in_step(self, pitch: PitchTrack, lips: LipTrack) -> Array:
-        """Return the look of the mouth at the times of `pitch`, moved in each utterance to match the voice.
+    def voice_cues(self, pitch: PitchTrack) -> Array:
+        """Return the cues that a track with 100 frames a second does show."""
+        return self.cues.observed(self.voice.loudness(pitch))
+
+    def match(self, observed: Array, expected: Array, utterance: slice) -> Match:
+        """Match the two kinds of cues over an utterance, allowing for the lag that can be compensated."""
+        return Match.between(observed, expected, utterance, max_lag=self.max_lag)
+
+    @property
+    def limit(self) -> float:
+        """The agreement below which lips and radar did not see the same speech."""
+        return GROSS_DISAGREEMENT if self.least_agreement is None else self.least_agreement
+
+    def compensate_lag(self, appearance: Array, pitch: PitchTrack, *, expected: Array | None = None) -> Array:
+        """Move the appearance, in each utterance, to where its `expected` cues best match the voice's.
 
         Even on one clock, a camera's frames are early or late by some tens of milliseconds.
         """
-        look, utterances = self.mouth.look(lips, pitch.times), split_utterances(pitch)
-        if not utterances:
-            return look
-        heard, expected = voice_cues(pitch), np.pad(self._expect(look), ((NUDGE, NUDGE), (0, 0)))
-
-        def lateness(frames: slice) -> int:
-            def match(lag: int) -> float:
-                return float(np.vdot(heard[frames], expected[NUDGE + lag :][frames]))
-
-            return max(sorted(range(-NUDGE, NUDGE + 1), key=abs), key=match)
-
-        ends = np.ravel([(frames.start, frames.stop - 1) for frames in utterances])
-        rows = np.arange(len(look))
-        return interpolate(
-            rows + np.interp(rows, ends, np.repeat(list(map(lateness, utterances)), 2)), rows, look
+        if not (utterances := self.voice.utterances(pitch)):
+            return appearance
+        observed = self.voice_cues(pitch)
+        expected = self.cues.expected(appearance) if expected is None else expected
+        matches = [cross_correlation(observed, expected, frames, reach=self.max_lag) for frames in utterances]
+        lags = [int(match.argmax()) - self.max_lag if np.ptp(match) > 1e-6 else 0 for match in matches]
+        ends, rows = (
+            np.ravel([(frames.start, frames.stop - 1) for frames in utterances]),
+            np.arange(len(appearance)),
         )
-
-    def _expect(self, look: Array) -> Array:
-        starts = range(0, len(look), FRAMES_AT_ONCE)
-        parts = (slice(start, min(start + FRAMES_AT_ONCE, len(look))) for start in starts)
-        return np.vstack([self.lssvm.predict(self.projection(mouth_context(look, part))) for part in parts])
-
-    @classmethod
-    def fit(cls, utterances: list[Utterance], mouth: MouthBasis) -> "Synchrony":
-        """Learn from the takes of `utterances`, pauses included."""
-        from radarspeech.regression.lssvm import LSSVMRegressor
-
-        examples = [example for example, _ in groupby(utterance.example for utterance in utterances)]
-        step = sum(example.usable.sum() for example in examples) // MOST_FRAMES + 1
-        inputs, cues = [], []
-        for example in examples:
-            times = example.pitch.times
-            rows = np.flatnonzero(
-                example.usable & (np.interp(times, example.lips.times, example.lips.found) == 1)
-            )
-            inputs.append(mouth_context(mouth.look(example.lips, times), slice(0, len(times)))[rows[::step]])
-            cues.append(voice_cues(example.pitch)[rows[::step]])
-        projection = principal_axes(x := np.vstack(inputs), FEATURES)
-        lssvm = LSSVMRegressor(gamma=3, n_centers=CENTERS).fit(projection(x), np.vstack(cues))
-        return cls(mouth, projection, lssvm.expansion_)
-
-
-def voice_cues(pitch: PitchTrack) -> Array:
-    """Return the `timing_cues` of the voice's level, which is zero in the pauses."""
-    level = np.zeros((len(pitch.times), 1))
-    for frames in split_utterances(pitch):
-        level[frames] = np.sqrt(radar_cues(pitch, frames)[:, [2]])
-    return timing_cues(level)
-
-
-def timing_cues(level: Array) -> Array:
-    """Set a level, shape (frames, 1), beside its quick changes, which fix the time."""
-    return np.hstack([0.3 * level, level - smooth(level, 10)])
+        return interpolate(rows + np.interp(rows, ends, np.repeat(lags, 2)), rows, appearance)

@@ -4,6 +4,8 @@ An envelope is the natural log of power density at `ENVELOPE_HZ`, scaled so that
 power gives 0. It moves smoothly where formant tracks jump, which makes it the thing to regress.
 """
 
+from functools import cache
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
@@ -32,6 +34,12 @@ def spectral_envelope(audio: Audio, pitch: PitchTrack) -> Array:
 def loudness(envelope: Array) -> Array:
     """Return the RMS of the sound that each frame of an envelope describes."""
     return np.sqrt(np.exp(envelope) @ (np.gradient(ENVELOPE_HZ) / (SPEECH_RATE / 2)))
+
+
+@cache
+def cepstral_basis(bands: int) -> Array:
+    """Return the cosines, a column each, whose products with an envelope are its cepstral coefficients."""
+    return np.cos(np.pi * np.outer(np.arange(bands) + 0.5, np.arange(bands)) / bands)
 
 
 def _power(frames: Array, f0: Array) -> Array:

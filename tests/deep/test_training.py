@@ -125,14 +125,14 @@ def test_an_lstm_on_a_gpu_is_kept_out_of_autocast(monkeypatch):
 
 def test_files_are_versioned_safetensors(tmp_path):
     path, strided = tmp_path / "file", np.arange(6.0).reshape(2, 3).T
-    TensorFormat("thing", 2, ()).write(path, {"x": strided})
+    TensorFormat("thing", 2).write(path, {"x": strided})
     with safe_open(path, "numpy") as file:
         assert json.loads(file.metadata()["radarspeech"])["version"] == 2
-    assert (TensorFormat("thing", 2, ()).read(path)["x"] == strided).all()
+    assert (TensorFormat("thing", 2).read(path)["x"] == strided).all()
     with pytest.raises(RadarSpeechError, match="newer radarspeech"):
-        TensorFormat("thing", 1, ()).read(path)
+        TensorFormat("thing", 1).read(path)
     with pytest.raises(RadarSpeechError, match="is a thing file"):
-        TensorFormat("other", 2, ()).read(path)
+        TensorFormat("other", 2).read(path)
     path.write_bytes(path.read_bytes()[:-8])
     with pytest.raises(RadarSpeechError, match="damaged"):
-        TensorFormat("thing", 2, ()).read(path)
+        TensorFormat("thing", 2).read(path)

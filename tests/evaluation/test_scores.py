@@ -1,3 +1,4 @@
+import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -6,6 +7,8 @@ import pytest
 
 import radarspeech as rs
 from radarspeech.evaluation.experiment import figures_by_item, split_takes
+from radarspeech.io.video import write_video
+from radarspeech.pipeline.synthetic import write_synthetic_take
 
 
 @pytest.fixture(scope="module")
@@ -50,3 +53,35 @@ def test_the_papers_experiment_keeps_speakers_and_items_apart(samples):
     table = figures_by_item(rs.paper_experiment(takes, jobs=1))
     assert {item: row["takes"] for item, row in table.items()} == {"A": 2, "B": 2}
     assert all(row["F0 error, %"] < 10 for row in table.values())
+
+
+def test_the_sound_is_scored_as_delivered_with_the_realigned_figure_beside_it(model, tmp_path):
+    take = write_synthetic_take(tmp_path, "a", scene=rs.RadarScene(rate=8000), rng=np.random.default_rng(1))
+    late = replace(take, offset=0.06)
+    [score] = rs.evaluate([late], model).scores
+    delivered = rs.intelligibility(rs.recover_take(late, model).speech, take.microphone)[1]
+    assert score.estoi == pytest.approx(delivered, abs=0.01)
+    assert score.realigned_estoi > score.estoi + 0.2
+
+
+def test_a_take_that_cannot_be_recovered_counts_as_silence(samples, model, tmp_path):
+    first, second = rs.find_takes(samples / "test")
+    write_video(tmp_path / "dark.mp4", np.zeros((50, 120, 160, 3), np.uint8))
+    with pytest.warns(rs.RadarSpeechWarning, match="take10 counts as silence: No face"):
+        evaluation = rs.evaluate([first, replace(second, video=tmp_path / "dark.mp4")], model, jobs=2)
+    assert evaluation.figures()["ESTOI"] == pytest.approx(evaluation.scores[0].estoi / 2)
+    assert [name for name, _ in evaluation.by_take()] == ["take09", "take10"]
+
+
+def test_a_take_on_which_the_tracker_did_badly_still_counts(samples, model):
+    take = rs.find_takes(samples / "test")[0]
+    other_voice = replace(take, microphone=samples / "test/take10.mic.wav")
+    with pytest.warns(rs.RadarSpeechWarning, match="take09: It is scored all the same"):
+        assert rs.evaluate([other_voice], model).figures()["ESTOI"] < 0.3
+
+
+def test_a_training_take_is_known_under_any_name(samples, model, tmp_path):
+    take = rs.find_takes(samples / "train")[0]
+    renamed = replace(take, name="new", radar=shutil.copy(take.radar, tmp_path / "new.radar.wav"))
+    with pytest.warns(rs.RadarSpeechWarning, match="new: The model was trained on this take"):
+        assert "was trained on 1 of them" in str(rs.evaluate([renamed], model))

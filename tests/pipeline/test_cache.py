@@ -33,9 +33,7 @@ def test_an_entry_is_stale_once_the_code_behind_it_changes(tmp_path, monkeypatch
     def run(result):
         cache.code_digest.cache_clear()
         keys = {"files": [], "settings": (), "module": "package.measuring"}
-        return cache.cached(
-            lambda: result, tmp_path / "cache", file_format=cache.Format("word", 1, ()), **keys
-        )
+        return cache.cached(lambda: result, tmp_path / "cache", file_format=cache.Format("word", 1), **keys)
 
     assert run("old") == "old"
     (package / changed).write_text((package / changed).read_text() + "\nGAIN = 2")

@@ -5,7 +5,6 @@ import pytest
 
 import radarspeech as rs
 from radarspeech.io.video import read_frames, write_video
-from radarspeech.pipeline.recovery import sense
 from radarspeech.pipeline.synthetic import babble, write_synthetic_take
 from radarspeech.signals import frame_times
 
@@ -62,13 +61,20 @@ def test_radar_gain_and_distance_to_the_camera_do_not_matter(recovery, take, mod
     assert other_day.speech.samples.std() == pytest.approx(recovery.speech.samples.std(), rel=0.15)
 
 
-def test_a_stretch_with_no_face_is_reported_and_spoken_through(take, model, tmp_path):
-    pictures = (frame.picture * (not 1 <= frame.time < 2) for frame in read_frames(take.video))
+def test_a_stretch_with_no_face_is_reported_and_silent_unless_it_is_brief(take, model, tmp_path):
+    pictures = (
+        frame.picture * (not (1 <= frame.time < 2 or 4 <= frame.time < 4.25))
+        for frame in read_frames(take.video)
+    )
     write_video(tmp_path / "gap.mp4", pictures)
-    with pytest.warns(rs.RadarSpeechWarning, match=r"No face was seen at 1\.0-2\.\d s"):
+    with pytest.warns(rs.RadarSpeechWarning, match=r"No face was seen at 1\.0-2\.\d s, 4\.0"):
         recovery = rs.recover(take.radar, tmp_path / "gap.mp4", model)
-    assert recovery.speech.samples[20_000:28_000].std() > 0.01
-    assert estoi(recovery, take) > 0.6
+    assert not recovery.speech.samples[22_000:26_000].any()
+    assert recovery.speech.samples[64_000:68_000].std() > 0.01
+    forced = rs.recover(
+        recovery.alignment.apply(rs.track_pitch(take.radar)), recovery.lips, model, offset=0, force=True
+    )
+    assert estoi(forced, take) > 0.6
 
 
 def test_tracks_may_be_saved_edited_and_used_again(recovery, take, model, tmp_path):
@@ -89,7 +95,7 @@ def test_drift_is_followed_whether_or_not_the_offset_is_given(model):
     for offset in (None, 2):
         with pytest.warns(rs.RadarSpeechWarning, match="no mouth crops"):
             found = rs.recover(
-                rs.PitchTrack(times, heard.f0, heard.level), truth.lips, clock_only, offset=offset
+                rs.PitchTrack(times, heard.f0, heard.level), truth.lips, clock_only, offset=offset, force=True
             )
         assert found.alignment.drift == pytest.approx(2e-4, abs=5e-5)
 
@@ -99,16 +105,12 @@ class Mute:
         return rs.FormantTrack([0, 1], [500], voice=0)
 
 
-@pytest.mark.parametrize(
-    ("f0", "offset", "message"), [(np.nan, None, "holds no voice"), (120, 500, "check the offset")]
-)
-def test_no_voice_gives_silence_and_a_warning(recovery, model, f0, offset, message):
-    with pytest.warns(rs.RadarSpeechWarning, match=message):
-        silent = rs.recover(rs.PitchTrack([0, 3], f0), recovery.lips, model, offset=offset)
+def test_no_voice_gives_silence_and_a_warning(recovery, model):
+    with pytest.warns(rs.RadarSpeechWarning, match="holds no voice"):
+        silent = rs.recover(rs.PitchTrack([0, 30], np.nan), recovery.lips, model)
     assert not silent.speech.samples.any()
 
 
-def test_files_that_do_not_belong_together_are_doubted(samples, recovery, model):
-    other, _ = sense(rs.find_takes(samples / "test")[0])
-    with pytest.warns(rs.RadarSpeechWarning, match="doubtful"):
-        rs.recover(other, recovery.lips, model)
+def test_no_argument_is_ignored(recovery, model):
+    with pytest.raises(rs.RadarSpeechError, match="leave them out for a track"):
+        rs.recover(recovery.pitch, recovery.lips, model, fmin=80)

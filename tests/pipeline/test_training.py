@@ -4,13 +4,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import soundfile
-from radarspeech.tract import experts
 from sklearn.svm import SVR
 
 import radarspeech as rs
 from radarspeech.io.video import write_video
 from radarspeech.pipeline import measuring
 from radarspeech.pipeline.synthetic import babble, write_synthetic_take
+from radarspeech.speaker import tuning
+from radarspeech.speaker.training_set import training_utterances
 
 
 @pytest.fixture(scope="module")
@@ -52,8 +53,7 @@ def test_lip_tracks_of_ones_own_need_no_crops(samples, examples):
 
 
 def test_the_model_stops_growing_with_the_takes(examples, monkeypatch):
-    monkeypatch.setattr(experts, "MOST_EXPERTS", 4)
-    monkeypatch.setattr(experts, "CENTERS", 100)
+    monkeypatch.setattr(tuning, "STAGES", [replace(tuning.STAGES[0], most_experts=4, centers=100)])
     for copies in (3, 6):
         mixture = (
             rs.fit_speaker([replace(example) for example in examples * copies]).tract.stages[0].regressor
@@ -79,7 +79,9 @@ def test_a_silent_video_is_lined_up_with_a_microphone_that_started_apart(tmp_pat
         )
         heard = rs.read_audio(take.microphone)
         rs.write_audio(
-            take.microphone, replace(heard, samples=np.pad(heard.samples, (rng.integers(3000, 30_000), 0)))
+            take.microphone,
+            replace(heard, samples=np.pad(heard.samples, (rng.integers(3000, 30_000), 0))),
+            overwrite=True,
         )
     for example, truth in zip(rs.load_examples(rs.find_takes(tmp_path), jobs=1)[0], truths, strict=True):
         assert abs(rs.align_pitch(example.pitch, truth.pitch).offset) < 0.04
@@ -102,7 +104,7 @@ def test_a_microphone_may_be_a_channel_of_the_capture(samples, examples, tmp_pat
 
 def test_bad_takes_are_left_out_and_named(samples, tmp_path):
     folder = shutil.copytree(samples / "train", tmp_path / "takes")
-    write_video(folder / "take01.mp4", np.zeros((50, 120, 160, 3), np.uint8))
+    write_video(folder / "take01.mp4", np.zeros((50, 120, 160, 3), np.uint8), overwrite=True)
     soundfile.write(folder / "take02.radar.wav", np.random.default_rng(0).normal(0, 0.01, (16_000, 2)), 8000)
     shutil.copy(folder / "take08.mic.wav", folder / "take03.mic.wav")
     with pytest.warns(rs.RadarSpeechWarning, match="Left out take0"):
@@ -145,3 +147,58 @@ def test_the_level_of_radar_and_microphone_may_differ_between_takes(samples, exa
     ]
     even = figures(samples, rs.load_model(sample_model))["ESTOI"]
     assert figures(samples, rs.fit_speaker(uneven))["ESTOI"] == pytest.approx(even, abs=0.02)
+
+
+def test_takes_that_were_cut_from_one_recording_share_a_fold(tmp_path):
+    rng, scene = np.random.default_rng(5), rs.RadarScene(rate=8000)
+    whole = [
+        write_synthetic_take(tmp_path, name, truth=babble(utterances=2, rng=rng), scene=scene, rng=rng)
+        for name in "ab"
+    ]
+    halves = [replace(take, start=start, end=start + 2.9) for take in whole for start in (0, 2.9)]
+    utterances = training_utterances(rs.load_examples(halves, jobs=1)[0])
+    assert len({utterance.example for utterance in utterances}) == 4
+    assert len({(utterance.example.recording, utterance.group) for utterance in utterances}) == 2
+
+
+@pytest.mark.parametrize(
+    ("sound_track", "reason"), [(True, "video's sound is not"), (False, "lips do not go with")]
+)
+def test_a_take_with_another_takes_video_is_left_out_and_named(samples, tmp_path, sound_track, reason):
+    folder, rng = shutil.copytree(samples / "train", tmp_path / "takes"), np.random.default_rng(6)
+    shutil.copytree(samples / "test", folder, dirs_exist_ok=True)
+    other = write_synthetic_take(
+        tmp_path, "other", sound_track=sound_track, scene=rs.RadarScene(rate=8000), rng=rng
+    )
+    takes = rs.find_takes(folder)
+    takes[2] = replace(takes[2], video=other.video, offset=0.0)
+    with pytest.warns(rs.RadarSpeechWarning, match=f"Left out take03: .*{reason}"):
+        assert rs.train(takes, jobs=1).report.takes == 9
+
+
+def test_an_utterance_with_wrong_lips_is_counted(examples):
+    def joined(first, second):
+        """One take of two utterances, whose second shows the first one's lips backwards."""
+        frames, shown = len(first.pitch.times), len(first.lips.times)
+        pitch = rs.PitchTrack(
+            np.arange(frames + len(second.pitch.times)) / 100,
+            *(np.r_[getattr(first.pitch, name), getattr(second.pitch, name)] for name in ("f0", "level")),
+        )
+        order = np.r_[:shown, np.arange(len(second.lips.times))[::-1] % shown]
+        lips = rs.LipTrack(
+            np.arange(len(order)) / 25,
+            first.lips.width[order],
+            first.lips.height[order],
+            crops=first.lips.crops[order],
+        )
+        return rs.Example(
+            "two",
+            pitch,
+            lips,
+            np.r_[first.envelope, second.envelope],
+            None,
+            np.r_[first.usable, second.usable],
+        )
+
+    report = rs.fit_speaker([joined(*examples[:2]), *examples[1:]]).report
+    assert (report.takes, report.utterances_left_out, report.left_out) == (8, 1, [])

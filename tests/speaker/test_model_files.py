@@ -1,5 +1,6 @@
 import json
-from pathlib import Path
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -9,20 +10,32 @@ from hypothesis import strategies as st
 import radarspeech as rs
 
 
-def test_a_model_is_saved_at_exactly_its_path_and_speaks_the_same(samples, sample_model, tmp_path):
-    model, take = rs.load_model(sample_model), rs.find_takes(samples / "test")[0]
+def test_a_model_is_saved_at_exactly_its_path_and_speaks_as_it_did_before(samples, tmp_path):
+    model, take = rs.train(rs.find_takes(samples / "train")[:4], jobs=1), rs.find_takes(samples / "test")[0]
     rs.save_model(tmp_path / "my model", model)
-    again = rs.load_model(tmp_path / "my model")
-    np.testing.assert_array_equal(*(rs.recover_take(take, m).speech.samples for m in (model, again)))
-    assert again.report == model.report
+    loaded = rs.load_model(tmp_path / "my model")
+    np.testing.assert_array_equal(*(rs.recover_take(take, m).speech.samples for m in (model, loaded)))
+    assert loaded.report == model.report
 
 
-@pytest.mark.parametrize("method", ["default", "paper"])
-def test_a_model_of_format_1_still_speaks(samples, method):
-    """These files are never made again: they stand for the ones that users have kept."""
-    model = rs.load_model(Path(__file__).with_name(f"format-1-{method}.npz"))
-    figures = rs.evaluate(samples / "test", model, jobs=1).figures()
-    assert figures["F2 error, %"] < 0.6 * figures["F2 constant guess, %"]
+def test_a_saved_model_does_not_depend_on_todays_tuning(samples, sample_model):
+    """Loading and predicting never import it."""
+    code = "import radarspeech as r, sys; r.recover_take(r.find_takes(sys.argv[1])[0], sys.argv[2])"
+    code += "; print(*sys.modules)"
+    loaded = subprocess.check_output(
+        [sys.executable, "-c", code, samples / "test", sample_model], text=True
+    ).split()
+    assert "radarspeech.speaker.default_model" in loaded
+    assert not {"radarspeech.speaker.tuning", "sklearn"} & set(loaded)
+
+
+def test_an_array_of_another_shape_is_noticed_on_loading(sample_model, tmp_path):
+    members = dict(np.load(sample_model))
+    for name in list(members)[1:25] + list(members)[-8:]:
+        for axis in range(members[name].ndim):
+            np.savez(tmp_path / "a.npz", **members | {name: np.delete(members[name], 0, axis)})
+            with pytest.raises(rs.RadarSpeechError, match="damaged"):
+                rs.load_model(tmp_path / "a.npz")
 
 
 @given(st.floats(0, 0.999))
@@ -39,6 +52,7 @@ def test_a_model_that_was_cut_short_is_called_damaged(sample_model, share):
         ({"version": 99}, "newer radarspeech; upgrade"),
         ({"kind": "feature cache"}, "is a feature cache"),
         ({"content": {"@class": "Popen"}}, "damaged"),
+        ({"content": {"@record": "Popen"}}, "damaged"),
         ({"content": [1, 2]}, "damaged"),
     ],
 )

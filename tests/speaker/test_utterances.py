@@ -5,7 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import radarspeech as rs
-from radarspeech.speaker.utterances import LONGEST, split_utterances
+from radarspeech.speaker.utterances import Segmentation
+
+LONGEST = 1000
+split_utterances = Segmentation(margin=30, longest=LONGEST, shortest_voice=6)
 
 
 def track(*runs):

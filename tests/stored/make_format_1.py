@@ -39,7 +39,9 @@ truth = babble(utterances=2, syllables=4, rng=rng)
 take = write_synthetic_take(Path(tempfile.mkdtemp()), "a", truth=truth, offset=0.2, rng=rng)
 radar, lips = rs.track_pitch(take.radar), rs.track_lips(take.video)
 radar = replace(radar, level=radar.level * np.where(radar.times > radar.times[-1] / 2, 0.6, 1))
-lips = replace(lips, width=np.where(np.abs(lips.times - 1.3) < 0.1, np.nan, lips.width), crops=lips.crops & 0xFC)
+lips = replace(
+    lips, width=np.where(np.abs(lips.times - 1.3) < 0.1, np.nan, lips.width), crops=lips.crops & 0xFC
+)
 arrays |= {f"radar.{name}": value for name, value in vars(radar).items()}
 arrays |= {f"lips.{name}": value for name, value in vars(lips).items()}
 
@@ -74,15 +76,21 @@ commands = deep.CommandModel.load(folder / "commands")
 throat, motion = rs.demodulate(rs.read_capture(take.radar)), deep.lip_motion(lips)
 arrays["throat"] = throat.samples
 said = [
-    deep.Command(rs.Audio(throat.samples[n * 600 + 400 :][:1200], 2000), motion.between(0.3 * n, 0.3 * n + 0.6))
+    deep.Command(
+        rs.Audio(throat.samples[n * 600 + 400 :][:1200], 2000), motion.between(0.3 * n, 0.3 * n + 0.6)
+    )
     for n in range(10)
 ]
 arrays["classifier.chances"] = commands.classifier.predict_proba(said)
 asked = [deep.Segment("take09", start, start + 0.3, "") for start in np.arange(0.1, 2, 0.2)]
-answers, _ = deep.recognise_commands(rs.find_takes("data_samples/test"), segments=asked, model=commands, jobs=1)
+answers, _ = deep.recognise_commands(
+    rs.find_takes("data_samples/test"), segments=asked, model=commands, jobs=1
+)
 arrays["commands.labels"] = np.array([answer.label for answer in answers])
 recordings = import_module("radarspeech.deep.commands.recordings")
-arrays["commands.offset"] = commands.timing.placed(recordings.Recording(throat, motion, lips.duration, None)).clock.offset
+arrays["commands.offset"] = commands.timing.placed(
+    recordings.Recording(throat, motion, lips.duration, None)
+).clock.offset
 
 multimodal = deep.fit_multimodal(trials, pretrain=False, window=3, schedule=deep.Schedule(15))
 rounded(multimodal.weights)

@@ -1,4 +1,5 @@
 import csv
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from scipy import signal
 
 import radarspeech as rs
 from radarspeech.signals.formants import FRICATION_HZ
+from radarspeech.vocoder.synthesizer import Synthesizer
 
 SCHWA = [500, 1500, 2500, 3500, 4500]
 SECOND = [0, 1]
@@ -89,3 +91,24 @@ def test_no_source_is_silence_and_too_much_is_turned_down():
 def test_impossible_controls_are_refused(f0, frequencies, end, message):
     with pytest.raises(rs.RadarSpeechError, match=message):
         rs.synthesize(rs.PitchTrack([0, end], f0), rs.FormantTrack([0, end], frequencies))
+
+
+@given(st.lists(st.integers(1, 99), max_size=6, unique=True), st.sampled_from([100, 73]))
+def test_the_sound_does_not_depend_on_where_the_tracks_are_cut(cuts, frame_rate):
+    rng, times = np.random.default_rng(0), np.arange(100) / frame_rate
+    pitch = rs.PitchTrack(times, np.where(np.sin(20 * times) > -0.3, 120 + 30 * times, np.nan))
+    formants = rs.FormantTrack(
+        times,
+        rng.uniform([300, 900], [800, 2000], (100, 2)),
+        voice=0.03,
+        aspiration=0.01,
+        frication=0.01 * (times[:, None] > 0.5),
+    )
+    synthesizer, edges = Synthesizer(), [0, *sorted(cuts), 100]
+    blocks = [
+        synthesizer.feed(pitch.frames(slice(a, b)), formants.at(times[a:b]), until=1.5 if b == 100 else None)
+        for a, b in pairwise(edges)
+    ]
+    np.testing.assert_allclose(
+        np.concatenate(blocks), rs.synthesize(pitch, formants, duration=1.5).samples, atol=1e-6
+    )

@@ -178,4 +178,22 @@ def _stacked(commands: Sequence[Command], maker: FeatureMaker) -> Features:
     return Features(*map(np.stack, zip(*map(maker, commands), strict=True)))
 
 
-CLASSIFIER_FILE = TensorFormat("command classifier", 1, (Learned, FeatureMaker, Layout, Projection, Scaler))
+CLASSIFIER_FILE = TensorFormat(
+    "command classifier",
+    2,
+    {
+        "classifier": Learned,
+        "features": FeatureMaker,
+        "layout": Layout,
+        "projection": Projection,
+        "scaler": Scaler,
+    },
+    dict,
+    {
+        "Learned": Learned,
+        "FeatureMaker": FeatureMaker,
+        "Layout": Layout,
+        "Projection": Projection,
+        "Scaler": Scaler,
+    },
+)

@@ -5,11 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
+from sklearn.linear_model import Ridge
 
 from radarspeech.deep.commands.features import Command
 from radarspeech.deep.commands.segments import Segment, covered
 from radarspeech.deep.series import Series, lip_motion
-from radarspeech.dsp.context import stack_context
+from radarspeech.dsp.context import Context
 from radarspeech.dsp.level import windowed_rms
 from radarspeech.errors import RadarSpeechError, warn
 from radarspeech.io.audio import read_audio
@@ -20,12 +21,14 @@ from radarspeech.pipeline.alignment import Alignment, align_cues
 from radarspeech.radar.demodulation import demodulate
 from radarspeech.regression.projection import Projection, principal_axes
 from radarspeech.signals import FRAME_RATE, Array, Audio, frame_times
-from radarspeech.speaker.synchrony import timing_cues
+from radarspeech.speaker.synchrony import CuePredictor
+from radarspeech.speaker.synchrony_fitting import cues_of
 
 MARGIN = 0.15  # seconds kept on each side of a command, since the lips move before and after the voice
 OVERRUN = 0.5  # seconds by which a segment may pass the end of its video
 VOICE_RATE = 1000  # a sound track at this rate holds about what the throat does
 ROUNDS = 2
+AXES, CONTEXT, PENALTY = 20, Context.symmetric(4, 8, 13, 20, fade=40), 0.01  # of the linear `Timing`
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,31 +89,31 @@ class Timing:
     """A linear guess from the lips at the voice's level, which lines a silent video up with the radar."""
 
     axes: Projection
-    regression: Array
+    cues: CuePredictor
 
     def placed(self, recording: Recording) -> Recording:
         """Return the recording with its clock found, unless that is known or there are no lips."""
         if recording.clock or not recording.lips:
             return recording
-        expected = _context(recording, self.axes) @ self.regression
-        return replace(recording, clock=align_cues(_cues(recording.throat), expected))
+        observed = self.cues.observed(_loudness(recording.throat))
+        return replace(recording, clock=align_cues(observed, self.cues.expected(_rows(recording, self.axes))))
 
     @classmethod
     def fit(cls, recordings: Sequence[Recording]) -> "Timing":
         """Learn from recordings that have lips and a clock."""
-        axes = principal_axes(np.vstack([one.lips.values for one in recordings if one.lips]), 20)
+        axes = principal_axes(np.vstack([one.lips.values for one in recordings if one.lips]), AXES)
         inputs, targets = [], []
         for recording in recordings:
             assert recording.clock
-            context, cues = _context(recording, axes), _cues(recording.throat)
+            context, cues = CONTEXT(_rows(recording, axes)), _cues(recording.throat)
             frames = np.round(recording.clock.radar_time(frame_times(recording.duration)) * FRAME_RATE)
             both = np.flatnonzero((frames >= 0) & (frames < len(cues)))[:: len(recordings) // 200 + 1]
             inputs.append(context[both])
             targets.append(cues[frames[both].astype(int)])
-        x, y = np.vstack(inputs).astype(float), np.vstack(targets)
-        gram = x.T @ x
-        ridge = (0.01 * gram.diagonal().mean() + 1e-9) * np.eye(len(gram))
-        return cls(axes, np.linalg.solve(gram + ridge, x.T @ y))
+        x = np.vstack(inputs).astype(float)
+        ridge = Ridge(PENALTY * len(x) * np.mean(x**2) + 1e-9).fit(x, np.vstack(targets))
+        linear = Projection.affine(ridge.coef_.T, ridge.intercept_)
+        return cls(axes, CuePredictor(CONTEXT, linear, None, **cues_of.keywords))
 
 
 def fit_timing(recordings: dict[str, Recording], *, segments: Sequence[Segment]) -> Timing | None:
@@ -132,17 +135,18 @@ def voice_levels(voice: Audio) -> Array:
     return windowed_rms(voice.samples, voice.rate, frame_times(voice.duration), seconds=2 / FRAME_RATE)
 
 
-def _cues(voice: Audio) -> Array:
+def _loudness(voice: Audio) -> Array:
     levels = voice_levels(voice)
-    above_noise = np.maximum(levels - np.percentile(levels, 20), 0) / (levels.max() or 1)
-    return timing_cues(np.sqrt(above_noise)[:, None])
+    return np.sqrt(np.maximum(levels - np.percentile(levels, 20), 0) / (levels.max() or 1))[:, None]
 
 
-def _context(recording: Recording, axes: Projection) -> Array:
+def _cues(voice: Audio) -> Array:
+    return cues_of(_loudness(voice))
+
+
+def _rows(recording: Recording, axes: Projection) -> Array:
     assert recording.lips
-    look = Series(recording.lips.times, axes(recording.lips.values)).at(frame_times(recording.duration))
-    context = stack_context(look, slice(0, len(look)), lags=(4, 8, 13, 20), fade=40)
-    return np.c_[context, np.ones(len(look))]
+    return Series(recording.lips.times, axes(recording.lips.values)).at(frame_times(recording.duration))
 
 
 def _by_labels(recording: Recording, segments: list[Segment]) -> Recording:

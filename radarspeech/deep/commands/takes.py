@@ -19,17 +19,35 @@ from radarspeech.deep.commands.recordings import (
 )
 from radarspeech.deep.commands.segments import Segment, covered
 from radarspeech.deep.files import TensorFormat
+from radarspeech.dsp.context import Context
 from radarspeech.errors import RadarSpeechError, warn
 from radarspeech.io.takes import Take
 from radarspeech.pipeline.batch import run_reporting
 from radarspeech.progress import Progress, part_of
-from radarspeech.signals import frame_times
+from radarspeech.regression.projection import Projection
+from radarspeech.signals import Array, frame_times
+from radarspeech.speaker import migration
+from radarspeech.speaker.synchrony import CuePredictor
 
 DOUBTFUL = 0.05  # confidence of an offset
 QUIET = 0.3  # of the commands' level; a stretch that stays below it is a pause
 TRIES = 10  # at finding a pause, for each segment
 
-MODEL_FILE = TensorFormat("command model", 1, (*CLASSIFIER_FILE.classes, Timing))
+
+def _timing_1(axes: Projection, regression: Array) -> Timing:
+    linear = Projection.affine(regression[:-1], regression[-1])
+    return Timing(
+        axes, CuePredictor(Context.symmetric(4, 8, 13, 20, fade=40), linear, None, **migration.CUES)
+    )
+
+
+MODEL_FILE = TensorFormat(
+    "command model",
+    2,
+    {**CLASSIFIER_FILE.records, "timing": Timing, "cue predictor": CuePredictor, "context": Context},
+    list,
+    {**CLASSIFIER_FILE.format_1, "Timing": _timing_1},
+)
 
 
 @dataclass(frozen=True, eq=False)

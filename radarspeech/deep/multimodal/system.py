@@ -70,4 +70,10 @@ class MultimodalModel:
         return with_weights(partial(RecoveryNetwork, self.streams, len(self.contents)), weights=self.weights)
 
 
-MODEL_FILE = TensorFormat("multimodal model", 1, (MultimodalModel, Stream, Scaler))
+MODEL_FILE = TensorFormat(
+    "multimodal model",
+    2,
+    {"multimodal model": MultimodalModel, "stream": Stream, "scaler": Scaler},
+    MultimodalModel,
+    {"MultimodalModel": MultimodalModel, "Stream": Stream, "Scaler": Scaler},
+)

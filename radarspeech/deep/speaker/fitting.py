@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,30 +12,32 @@ from torch.nn import functional
 from radarspeech.deep.hardware import seeded
 from radarspeech.deep.speaker.inputs import Inputs, utterance_inputs
 from radarspeech.deep.speaker.loss import segment_weights, spectral_correlation, weighted_mean
+from radarspeech.deep.speaker.model import DeepTract
 from radarspeech.deep.speaker.network import FRAMES_PER_STEP, EnvelopeNetwork, Shape
-from radarspeech.deep.speaker.tract import SPREAD, DeepTract
 from radarspeech.deep.training import Schedule, fit_network
 from radarspeech.deep.weights import arrays_of
 from radarspeech.progress import Progress
 from radarspeech.regression.clustering import cluster, squared_distances
 from radarspeech.signals import Array, interpolate
-from radarspeech.speaker.appearance import MouthBasis
-from radarspeech.speaker.features import sound_context
-from radarspeech.speaker.postfilter import Contrast, envelope_figures
-from radarspeech.speaker.utterances import Utterance
+from radarspeech.speaker import tuning
+from radarspeech.speaker.postfilter import PostFilter
+from radarspeech.speaker.synchrony_fitting import SynchronyFit
+from radarspeech.speaker.training_set import Utterance, envelope_figures
+from radarspeech.vocoder.envelope import ENVELOPE_HZ
 
 EPOCHS = 60
+ENVELOPE_SCALE = 3.0  # nepers for each unit of the network's output
 WINDOW = 192  # frames in each training item; one length for all keeps the CPU's kernels cached
 TEMPO = 0.15  # an item is played up to this much faster or slower
 SOUND_CLASSES = 200
-HELD_OUT = 1 / 25  # of the takes, for the report's figure and for `Contrast`
+HELD_OUT = 1 / 25  # of the takes, for the report's figure and for the post-filter
 SOUND_WEIGHT, CORRELATION_WEIGHT = 0.1, 1.0
 
 
 def fit_deep_tract(
     utterances: list[Utterance],
     *,
-    mouth: MouthBasis,
+    timing: SynchronyFit,
     sensors: Sequence[str],
     epochs: int | None,
     checkpoints: str | Path | None,
@@ -46,24 +48,24 @@ def fit_deep_tract(
     schedule = Schedule(
         EPOCHS if epochs is None else epochs, batch_size=8, learning_rate=3e-3, weight_decay=0.1
     )
-    inputs, look_scale = _gather(utterances, mouth, sensors)
+    inputs, appearance_scale = _gather(utterances, timing, sensors)
     truths = [utterance.envelope for utterance in utterances]
     groups = np.array([utterance.group for utterance in utterances])
     names = np.unique(groups)
     held_out = np.isin(groups, rng.choice(names, int(np.ceil(HELD_OUT * len(names))), replace=False))
     learned, checked = np.flatnonzero(~held_out), np.flatnonzero(held_out)
-    lessons = _Lessons([inputs[n] for n in learned], [truths[n] for n in learned], rng)
+    windows = _Windows([inputs[n] for n in learned], [truths[n] for n in learned], rng)
 
-    shape, seed = Shape(inputs[0].look.shape[1], len(lessons.centres)), int(rng.integers(2**31))
+    shape, seed = Shape(inputs[0].appearance.shape[1], len(windows.centres)), int(rng.integers(2**31))
     with seeded(seed):
         network = EnvelopeNetwork(shape)
 
     def loss(
-        radar: Tensor, look: Tensor, pictures: Tensor, truth: Tensor, sound: Tensor, inside: Tensor
+        radar: Tensor, appearance: Tensor, pictures: Tensor, truth: Tensor, sound: Tensor, inside: Tensor
     ) -> Tensor:
-        standardised, scores = network(radar, look, pictures)
-        guess = truth.new_tensor(lessons.mean) + SPREAD * standardised
-        error = (guess - truth).abs().mean(dim=2) / SPREAD
+        standardised, scores = network(radar, appearance, pictures)
+        guess = truth.new_tensor(windows.mean) + ENVELOPE_SCALE * standardised
+        error = (guess - truth).abs().mean(dim=2) / ENVELOPE_SCALE
         surprise = functional.cross_entropy(scores.mT, sound, reduction="none", label_smoothing=0.05)
         return (
             weighted_mean(error, inside)
@@ -74,49 +76,58 @@ def fit_deep_tract(
 
     fit_network(
         network,
-        batch=lessons.batch,
+        batch=windows.batch,
         loss=loss,
-        count=len(lessons.items),
+        count=len(windows.items),
         schedule=schedule,
         seed=seed,
         checkpoints=checkpoints,
         data=(part for n in learned for part in (truths[n], inputs[n].radar, inputs[n].pictures)),
         progress=progress,
     )
-    weights = arrays_of(network.state_dict())
-    tract = DeepTract(list(sensors), mouth, look_scale, lessons.mean, shape, weights, Contrast.none())
-    guesses, answers = [tract.envelope(inputs[n]) for n in checked], [truths[n] for n in checked]
-    return replace(tract, contrast=Contrast.fit(guesses, answers)), envelope_figures(guesses, answers)
+    tract = DeepTract(
+        list(sensors),
+        timing.synchrony.mouth,
+        timing.synchrony.voice,
+        appearance_scale,
+        shape,
+        arrays_of(network.state_dict()),
+        windows.mean,
+        ENVELOPE_SCALE,
+        PostFilter.flat(len(ENVELOPE_HZ)),
+        ENVELOPE_HZ,
+    )
+    guess, truth = (
+        np.vstack([tract.envelope(inputs[n]) for n in checked]),
+        np.vstack([truths[n] for n in checked]),
+    )
+    return replace(tract, postfilter=tuning.fit_postfilter(guess, truth)), envelope_figures(guess, truth)
 
 
 def _gather(
-    utterances: list[Utterance], mouth: MouthBasis, sensors: Sequence[str]
+    utterances: list[Utterance], timing: SynchronyFit, sensors: Sequence[str]
 ) -> tuple[list[Inputs], float]:
-    """Return each utterance's inputs, and the factor that gave their look an RMS of 1."""
-    inputs = []
-    for example, own in groupby(utterances, key=lambda utterance: utterance.example):
-        look = mouth.look(example.lips, example.pitch.times)
-        inputs += [
-            utterance_inputs(
-                utterance.frames, pitch=example.pitch, lips=example.lips, look=look, sensors=sensors
-            )
-            for utterance in own
-        ]
-    scale = 1 / (float(np.sqrt(np.mean([np.mean(one.look**2) for one in inputs]))) or 1)
-    return [replace(one, look=scale * one.look) for one in inputs], scale
+    """Return each utterance's inputs, and the factor that gave their appearance an RMS of 1."""
+    gather = partial(utterance_inputs, voice=timing.synchrony.voice, sensors=sensors)
+    inputs = [
+        gather(u.frames, pitch=u.example.pitch, lips=u.example.lips, appearance=timing.appearances[u.example])
+        for u in utterances
+    ]
+    scale = 1 / (float(np.sqrt(np.mean([np.mean(one.appearance**2) for one in inputs]))) or 1)
+    return [replace(one, appearance=scale * one.appearance) for one in inputs], scale
 
 
-class _Lessons:
+class _Windows:
     """Draws windows of the training utterances, at random places and tempos."""
 
     def __init__(self, inputs: list[Inputs], truths: list[Array], rng: np.random.Generator) -> None:
         self.inputs, self.truths, self.mean = inputs, truths, np.vstack(truths).mean(axis=0)
-        described = [sound_context(truth) for truth in truths]
+        described = [tuning.SOUNDS(truth) for truth in truths]
         frames = sum(map(len, truths))
         self.centres = cluster(np.vstack(described), min(SOUND_CLASSES, frames // 40 + 2), rng)
         self.sounds = [squared_distances(rows, self.centres).argmin(axis=1) for rows in described]
-        windows = [max(round(len(truth) / WINDOW), 1) for truth in truths]
-        self.items = np.repeat(np.arange(len(truths)), windows)
+        counts = [max(round(len(truth) / WINDOW), 1) for truth in truths]
+        self.items = np.repeat(np.arange(len(truths)), counts)
 
     def batch(self, numbers: Array, rng: np.random.Generator) -> list[Array]:
         return [

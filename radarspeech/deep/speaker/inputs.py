@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from radarspeech.signals import FRAME_RATE, Array, LipTrack, PitchTrack, interpolate
-from radarspeech.speaker.features import radar_cues
+from radarspeech.speaker.voice import VoiceFrontEnd
 
 RADAR_CUES = 6
 FRAMES_PER_PICTURE = 4
@@ -23,7 +23,7 @@ class Inputs:
 
     Attributes
     ----------
-    radar, look : ndarray, shape (frames, features)
+    radar, appearance : ndarray, shape (frames, features)
     pictures : ndarray of int8, shape (n, rows, columns, 3)
         The mouth less its mean over the utterance, which takes out the light and skin of the day.
     picture_frames : ndarray, shape (n,)
@@ -31,7 +31,7 @@ class Inputs:
     """
 
     radar: Array
-    look: Array
+    appearance: Array
     pictures: Array
     picture_frames: Array
 
@@ -42,7 +42,7 @@ class Inputs:
         middles = frames.reshape(-1, FRAMES_PER_PICTURE).mean(axis=1)
         cut = self.pictures[:, top : top + PICTURE[0], left : left + PICTURE[1]]
         pictures = interpolate(middles, self.picture_frames, np.multiply(cut, 1 / GREY_LEVELS, dtype="f4"))
-        return [interpolate(frames, whole, self.radar), interpolate(frames, whole, self.look), pictures]
+        return [interpolate(frames, whole, self.radar), interpolate(frames, whole, self.appearance), pictures]
 
     def whole(self) -> list[Array]:
         """Read every frame, and a few more to fill the last picture."""
@@ -50,23 +50,29 @@ class Inputs:
 
     def varied(self, frames: Array, rng: np.random.Generator) -> list[Array]:
         """Like `at`, as another day's camera and radar might have seen it, with short stretches hidden."""
-        radar, look, pictures = self.at(frames, shift=rng.integers(-2, 3, 2).tolist())
+        radar, appearance, pictures = self.at(frames, shift=rng.integers(-2, 3, 2).tolist())
         radar += rng.normal(0, 0.06, RADAR_CUES) * radar.any(axis=0)
-        look *= rng.uniform(0.8, 1.2) * (rng.random() > 0.3)
-        # A track from a CSV file has no pictures, so the network must also manage on the look alone.
-        pictures *= rng.uniform(0.75, 1.25) * (rng.random() > 0.1 or not look.any())
+        appearance *= rng.uniform(0.8, 1.2) * (rng.random() > 0.3)
+        # A track from a CSV file has no pictures, so the network must manage on the appearance alone.
+        pictures *= rng.uniform(0.75, 1.25) * (rng.random() > 0.1 or not appearance.any())
         for start in rng.integers(len(pictures), size=2):
             stop = start + rng.integers(3)
-            pictures[start:stop] = look[FRAMES_PER_PICTURE * start : FRAMES_PER_PICTURE * stop] = 0
-        return [radar, look, pictures]
+            pictures[start:stop] = appearance[FRAMES_PER_PICTURE * start : FRAMES_PER_PICTURE * stop] = 0
+        return [radar, appearance, pictures]
 
 
 def utterance_inputs(
-    frames: slice, *, pitch: PitchTrack, lips: LipTrack, look: Array, sensors: Sequence[str]
+    frames: slice,
+    *,
+    pitch: PitchTrack,
+    lips: LipTrack,
+    appearance: Array,
+    voice: VoiceFrontEnd,
+    sensors: Sequence[str],
 ) -> Inputs:
-    """Gather the inputs for `frames` of a take, whose `look` has a row for each frame of `pitch`."""
+    """Gather the inputs for `frames` of a take, whose `appearance` has a row for each frame of `pitch`."""
     octaves = np.nan_to_num(np.log2(pitch.f0[frames] / USUAL_F0))
-    radar = np.column_stack([2 * radar_cues(pitch, frames), 2 * octaves, pitch.confidence[frames]])
+    radar = np.column_stack([2 * voice.features(pitch, frames), 2 * octaves, pitch.confidence[frames]])
     at = (lips.times - pitch.times[frames.start]) * FRAME_RATE
     shown = (at > -FRAMES_PER_PICTURE) & (at < len(radar) + FRAMES_PER_PICTURE)
     rows, columns = PICTURE[0] + 2 * SLACK, PICTURE[1] + 2 * SLACK
@@ -76,8 +82,8 @@ def utterance_inputs(
         pictures, at = changes.round().clip(-127, 127).astype(np.int8), at[shown]
     else:
         pictures, at = np.zeros((1, rows, columns, 3), np.int8), np.zeros(1)
-    radar, look = radar * ("radar" in sensors), look[frames] * ("lips" in sensors)
-    return Inputs(radar.astype(np.float32), look.astype(np.float32), pictures, at)
+    radar, appearance = radar * ("radar" in sensors), appearance[frames] * ("lips" in sensors)
+    return Inputs(radar.astype(np.float32), appearance.astype(np.float32), pictures, at)
 
 
 def _sized(crop: Array, rows: int, columns: int) -> Array:

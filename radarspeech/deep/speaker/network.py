@@ -15,9 +15,9 @@ DROPOUT = 0.15
 
 @dataclass(frozen=True)
 class Shape:
-    """The sizes of an `EnvelopeNetwork`: features of the look, classes of sound, and LSTM units each way."""
+    """The sizes of an `EnvelopeNetwork`: the mouth's features, classes of sound, and LSTM units each way."""
 
-    look: int
+    appearance: int
     sounds: int
     hidden: int = 160
 
@@ -47,7 +47,8 @@ class EnvelopeNetwork(nn.Module):
         self.motion = nn.ConvTranspose1d(
             96, width, 6, stride=FRAMES_PER_PICTURE // FRAMES_PER_STEP, padding=2
         )
-        self.look = nn.Conv1d(shape.look, width, 10, stride=FRAMES_PER_STEP, padding=4)
+        # Stored weights know this encoder of the appearance by its name.
+        self.look = nn.Conv1d(shape.appearance, width, 10, stride=FRAMES_PER_STEP, padding=4)
         self.radar = nn.Conv1d(RADAR_CUES, width, 14, stride=FRAMES_PER_STEP, padding=6)
         self.mix = nn.Sequential(nn.GELU(), nn.Linear(width, width), nn.LayerNorm(width))
         self.lstm = nn.LSTM(width, shape.hidden, 2, batch_first=True, bidirectional=True, dropout=DROPOUT)
@@ -55,12 +56,12 @@ class EnvelopeNetwork(nn.Module):
         self.envelope = nn.Linear(both_ways, FRAMES_PER_STEP * BANDS)
         self.sounds = nn.Linear(both_ways, shape.sounds)
 
-    def forward(self, radar: Tensor, look: Tensor, pictures: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, radar: Tensor, appearance: Tensor, pictures: Tensor) -> tuple[Tensor, Tensor]:
         """Return the standardised envelope of each frame, and the scores of the sounds at each step.
 
         The arguments are batches of the fields of `Inputs`.
         """
         seen = self.picture(pictures.flatten(0, 1).permute(0, 3, 1, 2)).unflatten(0, pictures.shape[:2])
-        sensed = self.mix((self.radar(radar.mT) + self.look(look.mT) + self.motion(seen.mT)).mT)
+        sensed = self.mix((self.radar(radar.mT) + self.look(appearance.mT) + self.motion(seen.mT)).mT)
         state = self.read_out(torch.cat([self.lstm(sensed)[0], sensed], dim=2))
         return self.envelope(state).reshape(len(radar), -1, BANDS).float(), self.sounds(state).float()

@@ -1,0 +1,68 @@
+"""A network in the place of the LSSVMs. The trackers before it and the synthesizer after it are the same."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+import torch
+
+from radarspeech.deep.speaker.inputs import Inputs, utterance_inputs
+from radarspeech.deep.speaker.network import BANDS, EnvelopeNetwork, Shape
+from radarspeech.deep.weights import Weights, with_weights
+from radarspeech.errors import require_shape
+from radarspeech.signals import Array, FormantTrack, LipTrack, PitchTrack
+from radarspeech.speaker.appearance import MouthFrontEnd
+from radarspeech.speaker.gain import speech_gain
+from radarspeech.speaker.postfilter import PostFilter
+from radarspeech.speaker.voice import VoiceFrontEnd
+from radarspeech.vocoder.controls import ControlFitter
+
+
+@dataclass(frozen=True, eq=False)
+class DeepTract:
+    """Predicts the synthesizer's controls from the `sensors`, which are "lips", "radar" or both.
+
+    The envelope at `bands_hz` is `mean_envelope`, plus `envelope_scale` times the network's output.
+    """
+
+    sensors: Sequence[str]
+    mouth: MouthFrontEnd
+    voice: VoiceFrontEnd
+    appearance_scale: float
+    shape: Shape
+    weights: Weights
+    mean_envelope: Array
+    envelope_scale: float
+    postfilter: PostFilter
+    bands_hz: Array
+
+    def __post_init__(self) -> None:
+        for array in (self.mean_envelope, self.postfilter.mean, self.bands_hz):
+            require_shape("The network's envelope", array, BANDS)
+        require_shape("The projection of the mouth", self.mouth.from_outline.axes, 2, self.shape.appearance)
+
+    def predict(self, pitch: PitchTrack, lips: LipTrack) -> FormantTrack:
+        """Return the controls at the times of `pitch`, which has 100 frames a second on the video's clock."""
+        utterances, envelope = self.voice.utterances(pitch), np.zeros((len(pitch.times), BANDS))
+        appearance = self.appearance_scale * self.mouth.appearance(lips, pitch.times)
+        gather = partial(
+            utterance_inputs,
+            pitch=pitch,
+            lips=lips,
+            appearance=appearance,
+            voice=self.voice,
+            sensors=self.sensors,
+        )
+        for frames in utterances:
+            envelope[frames] = self.postfilter(self.envelope(gather(frames)))
+        return ControlFitter(self.bands_hz).feed(envelope, pitch, gain=speech_gain(pitch, utterances))
+
+    def envelope(self, inputs: Inputs) -> Array:
+        """Return the network's envelope for one utterance."""
+        standardised, _ = self._network(*(torch.from_numpy(part)[None] for part in inputs.whole()))
+        return self.mean_envelope + self.envelope_scale * standardised[0, : len(inputs.radar)].numpy()
+
+    @cached_property
+    def _network(self) -> EnvelopeNetwork:
+        return with_weights(partial(EnvelopeNetwork, self.shape), weights=self.weights)

@@ -1,0 +1,76 @@
+"""How well the lips and the radar agree, which tells whether they saw the same speech."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from radarspeech.dsp.lag import cross_correlation
+from radarspeech.signals import Array
+from radarspeech.speaker.utterances import shifted, widened
+
+GROSS_DISAGREEMENT = 0.3
+"""The limit for a model with no calibration: about the median of a stranger's lips."""
+
+# Chosen on held-out takes of GRID's first speaker, against the videos of other takes and other people.
+_CUE_WEIGHTS = (2, 1)
+_LAG_PENALTY = 0.15  # at the largest lag, which helps a wrong video more often than a right one
+_SHARE_OF_USUAL = 0.72
+_DEVIATIONS = 2.3
+_FEWEST_FOR_CALIBRATION = 8
+_STILL = 0.25  # lips that predict less than this share of the voice's changes are not speaking
+
+
+@dataclass(frozen=True)
+class Match:
+    """The sums from which the agreement of some frames comes. They add up as the frames do."""
+
+    product: float = 0.0
+    observed_power: float = 0.0
+    expected_power: float = 0.0
+
+    @classmethod
+    def between(cls, observed: Array, expected: Array, frames: slice, *, max_lag: int) -> "Match":
+        """Match the cues of the voice with those that the lips predict, at the best lag."""
+        around = widened(frames, max_lag, within=slice(0, len(expected)))
+        observed, expected = (
+            (cues[around] - cues[frames].mean(axis=0)) * _CUE_WEIGHTS for cues in (observed, expected)
+        )
+        frames, penalty = (
+            shifted(frames, -around.start),
+            _LAG_PENALTY * np.linspace(-1, 1, 2 * max_lag + 1) ** 2,
+        )
+        products = cross_correlation(observed, expected, frames, reach=max_lag) * (1 - penalty)
+        return cls(
+            float(products.max()), *(float(np.sum(cues[frames] ** 2)) for cues in (observed, expected))
+        )
+
+    def __add__(self, other: "Match") -> "Match":
+        return Match(
+            self.product + other.product,
+            self.observed_power + other.observed_power,
+            self.expected_power + other.expected_power,
+        )
+
+    @property
+    def agreement(self) -> float:
+        """The correlation: 1 if the lips predict the voice perfectly, and near 0 if they are still."""
+        expected_power = max(self.expected_power, _STILL**2 * self.observed_power)
+        return min(self.product / (np.sqrt(self.observed_power * expected_power) or 1), 1.0)
+
+    @property
+    def is_still(self) -> bool:
+        """Whether the lips hardly move."""
+        return self.expected_power < _STILL**2 * self.observed_power
+
+
+def calibrate(agreements: list[float]) -> float | None:
+    """Return the least agreement that a right utterance will have, from those of held-out ones.
+
+    It is a share of their median, or less if they scatter widely, as those of short utterances do. The
+    statistics are robust, since some training takes may be wrong. With too few, there is no answer.
+    """
+    if len(agreements) < _FEWEST_FOR_CALIBRATION:
+        return None
+    fisher_z = np.arctanh(np.clip(agreements, -0.99, 0.99))
+    median, upper = np.quantile(fisher_z, [0.5, 0.8413])  # one deviation apart, and clear of the wrong ones
+    return float(min(_SHARE_OF_USUAL * np.tanh(median), np.tanh(median - _DEVIATIONS * (upper - median))))

@@ -1,0 +1,105 @@
+"""The synthesizer's controls from tracks that arrive in blocks. Files and live input both go through it."""
+
+from math import inf
+from typing import Protocol
+
+import numpy as np
+
+from radarspeech.errors import RadarSpeechError
+from radarspeech.signals import FRAME_RATE, Array, FormantTrack, LipTrack, PitchTrack
+from radarspeech.speaker.appearance import SLOW_STEP, MouthTrack
+from radarspeech.speaker.gain import speech_gain
+from radarspeech.speaker.synchrony import Synchrony
+from radarspeech.speaker.utterances import widened
+from radarspeech.vocoder.controls import ControlFitter
+
+_HISTORY = 15 * FRAME_RATE  # frames kept from the past: the longest utterance, and the context before it
+
+
+class EnvelopeModel(Protocol):
+    """Whatever predicts envelopes at `bands_hz` for any frames of an utterance."""
+
+    @property
+    def synchrony(self) -> Synchrony: ...
+
+    @property
+    def bands_hz(self) -> Array: ...
+
+    def envelope(self, pitch: PitchTrack, appearance: Array, utterance: slice, frames: slice) -> Array: ...
+
+
+class FormantStream:
+    """Takes the tracks of lips and radar block by block, and returns the controls as they are finished.
+
+    Levels and pauses are judged from as much of the take as is known. The controls do not depend on how the
+    tracks are cut into blocks, provided that the lips never lag behind the radar.
+
+    Parameters
+    ----------
+    model : EnvelopeModel
+    look_ahead : float
+        Seconds of later frames that each frame waits for. By default all wait for `flush`, as a file's do.
+        With a finite look-ahead, memory does not grow with the length of the take.
+    step : float
+        Seconds of frames that are finished at a time.
+    """
+
+    def __init__(self, model: EnvelopeModel, *, look_ahead: float = inf, step: float = 0.04) -> None:
+        if not (look_ahead >= 0 and 1 / FRAME_RATE <= step < inf):
+            raise RadarSpeechError(
+                f"look_ahead is {look_ahead} s and step is {step} s; give at least 0 and 0.01."
+            )
+        self._model, self._fitter = model, ControlFitter(model.bands_hz)
+        self._look_ahead, self._step = np.round(look_ahead * FRAME_RATE), round(step * FRAME_RATE)
+        self._mouth = MouthTrack(np.empty(0), np.empty((0, model.synchrony.mouth.size), np.float32))
+        self._pitch: list[PitchTrack] = []
+        self._finished = self._known = 0  # frames, counted from the first that is kept
+
+    def feed_lips(self, lips: LipTrack) -> None:
+        """Take the next frames of the video."""
+        new = self._model.synchrony.mouth.project(lips)
+        self._mouth = MouthTrack(*map(np.concatenate, zip(self._mouth, new, strict=True)))
+
+    def feed_pitch(self, pitch: PitchTrack) -> FormantTrack | None:
+        """Take the next frames of the radar, 100 a second. Return the controls that they finish, if any."""
+        self._pitch.append(pitch)
+        self._known += len(pitch.times)
+        tracks = []
+        while (needed := self._finished + self._step + self._look_ahead) <= self._known:
+            tracks.append(self._finish(self._finished + self._step, horizon=int(needed)))
+        return FormantTrack.join(tracks) if tracks else None
+
+    def flush(self) -> FormantTrack | None:
+        """Return the remaining controls. Call it once, after the last block."""
+        return (
+            self._finish(self._known, horizon=self._known, flushing=True)
+            if self._known > self._finished
+            else None
+        )
+
+    def _finish(self, end: int, *, horizon: int, flushing: bool = False) -> FormantTrack:
+        """Predict the frames up to `end` from those up to `horizon`, and forget what no later one needs."""
+        known, synchrony = PitchTrack.join(self._pitch), self._model.synchrony
+        pitch, wanted = known.frames(slice(horizon)), slice(self._finished, end)
+        utterances, gain = synchrony.voice.utterances(pitch), np.zeros(horizon)
+        envelope = np.zeros((horizon, len(self._model.bands_hz)), np.float32)
+        if spoken := [u for u in utterances if u.start < wanted.stop and u.stop > wanted.start]:
+            mouth = self._mouth_between(-inf, inf if flushing else pitch.times[-1])
+            appearance = synchrony.compensate_lag(synchrony.mouth.detrending(mouth, pitch.times), pitch)
+            gain = speech_gain(pitch, utterances)
+            for utterance in spoken:
+                frames = widened(wanted, 0, within=utterance)
+                envelope[frames] = self._model.envelope(pitch, appearance, utterance, frames)
+        formants = self._fitter.feed(envelope[wanted], pitch.frames(wanted), gain=gain[wanted])
+
+        first = max(end - _HISTORY, 0) // SLOW_STEP * SLOW_STEP
+        self._pitch, self._mouth = (
+            [known.frames(slice(first, None))],
+            self._mouth_between(known.times[first], inf),
+        )
+        self._finished, self._known = end - first, self._known - first
+        return formants
+
+    def _mouth_between(self, start: float, end: float) -> MouthTrack:
+        inside = (self._mouth.times >= start) & (self._mouth.times <= end)
+        return MouthTrack(self._mouth.times[inside], self._mouth.rows[inside])

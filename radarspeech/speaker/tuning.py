@@ -1,0 +1,86 @@
+"""The settings with which new speaker models are trained. A model's file keeps those that it depends on.
+
+All were chosen on the first speaker of GRID with simulated radar, by the words and ESTOI of training takes
+that were held out from the rest. The test takes had no part in it. Lags are in frames of 10 ms.
+"""
+
+import numpy as np
+
+from radarspeech.dsp.context import Context
+from radarspeech.regression.mixture import Decision
+from radarspeech.regression.mixture_fitting import MixtureSettings
+from radarspeech.signals import Array
+from radarspeech.speaker.appearance import CROP_VERSION, Detrending, MouthDescriptor
+from radarspeech.speaker.default_model import Compression
+from radarspeech.speaker.postfilter import PostFilter
+from radarspeech.speaker.sounds import CepstralContext
+from radarspeech.speaker.utterances import Segmentation
+from radarspeech.speaker.voice import VoiceFrontEnd
+
+FOLDS = 4
+
+# The voice, and the sounds.
+VOICE = VoiceFrontEnd(
+    Segmentation(margin=30, longest=1000, shortest_voice=6),
+    level_floor=0.05,
+    level_ceiling=4,
+    octaves=0.5,
+    weights=(0.3, 0.43, 1.05, 1.6),
+)
+NOISE_FLOOR = float(np.log(10**-5.5))  # against the voice; below it, recordings differ only in their noise
+COMPRESSION = Compression(0.1, NOISE_FLOOR)
+LIFTER = (0.28, 0.7, *[1.0] * 22)  # level and tilt would drown the rest
+SOUNDS = CepstralContext(LIFTER, Context.symmetric(3, 7, fade=20))
+
+# The mouth.
+DESCRIPTOR = MouthDescriptor(
+    CROP_VERSION, cells=(18, 16), center=(0.46, 0.5), width=(0.28, 0.29), colour_step=25
+)
+DETRENDING = Detrending(bridge=0.12, slow=1.0, slow_share=0.8, quick=0.12, quick_share=0.6)
+USUAL_OUTLINE = (1, 0.45)
+PIXEL_AXES = 140
+APPEARANCE_SIZE = 24
+LIP_SOUNDS = CepstralContext(LIFTER, Context.symmetric(4, 8, 13, fade=20))
+LIP_CLASSES = 200
+
+# The cues by which lips and voice are lined up.
+CUE_CONTEXT = Context.symmetric(4, 8, 12, 17, 23, 30, fade=25)
+CUE_LEVEL_WEIGHT, CUE_CHANGE_FRAMES = 0.3, 10
+CUE_FEATURES, CUE_CENTERS, CUE_GAMMA, CUE_SIGMA = 64, 1000, 3.0, 0.65
+MAX_LAG = 8
+
+# The default model.
+LIPS_CONTEXT = Context.symmetric(4, 8, 12, 17, 23, 30, fade=25)
+RADAR_CONTEXT = Context.symmetric(1, 2, 3, 5, 7, 10, 13, 17, 22, 28, 36, 46, fade=40)
+SENSOR_WEIGHTS = {"lips": 1.0, "radar": 1.35}
+FEEDBACK = CepstralContext(LIFTER, Context.symmetric(2, 5, 9, 14, 20, fade=12))
+FEEDBACK_WEIGHTS = (1.0, 1.0)
+FEATURES = 96
+STAGES = 2 * [
+    MixtureSettings(
+        samples_per_expert=400,
+        most_experts=124,
+        experts_per_sample=3,
+        centers=600,
+        classes=44,
+        rank=16,
+        gammas=(0.5, 1.5, 4.5),
+        sigmas=(0.65, 0.9),
+        folds=FOLDS,
+        decision=Decision(sharpness=3, pull=0.7),
+    )
+]
+BRIEF_TRAINING_FRAMES = 15_000
+RESTORED, ONSET_GAIN, ONSET_FRAMES = 0.6, 0.4, 4
+
+
+def fit_postfilter(guess: Array, truth: Array, *, frames: int = 0) -> PostFilter:
+    """A post-filter deepens errors too. It wins words after brief training, and few after many `frames`."""
+    strength = float(np.clip((BRIEF_TRAINING_FRAMES / max(frames, 1)) ** 0.3, 0.5, 1))
+    return PostFilter.fit(
+        guess,
+        truth,
+        restored=strength * RESTORED,
+        onset_gain=strength * ONSET_GAIN,
+        onset_frames=ONSET_FRAMES,
+    )
