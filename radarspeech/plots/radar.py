@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 from radarspeech.errors import RadarSpeechError
 from radarspeech.plots.figures import axes_or_new
+from radarspeech.radar.carrier import find_carrier
 from radarspeech.radar.decimation import BASEBAND_RATE, FRAME_STEP, decimate
 from radarspeech.radar.filters import frames, hann, power, voice_band
 from radarspeech.radar.vmd import Decomposition, vmd
@@ -93,7 +94,8 @@ def plot_iq(capture: Capture, *, ax: Axes | None = None) -> Axes:
     if not capture.is_quadrature:
         raise RadarSpeechError("An I/Q plot needs both channels; this capture has one.")
     ax = axes_or_new(ax)
-    baseband = decimate(capture) + capture.samples[0]
+    off_centre = find_carrier(capture.samples, capture.rate)  # decimation might filter it out
+    baseband = capture.samples if off_centre else decimate(capture) + capture.samples[0]
     points = baseband[:: 1 + len(baseband) // 50_000]
     ax.plot(points.real, points.imag, ".", markersize=1, alpha=0.5)
     ax.set(xlabel="I", ylabel="Q")
