@@ -5,10 +5,10 @@ anything is filtered, by an oscillator that follows its drift too slowly to touc
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
-from radarspeech.dsp.compiling import compiled
 from radarspeech.signals import Array
 
 SEARCH_S = 2.0
@@ -20,12 +20,8 @@ _LEAST_HZ = 25  # the voice band starts just above, and a body sways just below
 _WALKER_HZ = 500  # the Doppler shift of 3 m/s at 24 GHz
 _LINE_HZ = 40  # how far a seated body's motion spreads the carrier
 
-_UPDATE_RATE = 2000
-_CAPTURE_HZ = 150  # the corner of the filter ahead of the discriminator
-_SMOOTHING_HZ = 20
-_LOOP_HZ = 1.5
+CAPTURE_HZ = 150  # the corner of the filter ahead of the discriminator
 _STRAIGHT = 3e-6  # of the carrier's size: just above single precision's rounding
-_GAP_S = 0.003
 
 
 @dataclass(frozen=True)
@@ -64,8 +60,7 @@ def find_carrier(samples: Array, rate: float) -> Carrier | None:
     if not np.iscomplexobj(samples) or width < 0.01 * rate:
         return None
     pieces = samples[: _PIECES * width].reshape(_PIECES, width)
-    window = np.hanning(width).astype(np.float32)
-    window /= window.sum()
+    window = _window(width)
     lines = []
     for index, piece in enumerate(pieces):
         if line := _line(piece, window, rate):
@@ -76,7 +71,7 @@ def find_carrier(samples: Array, rate: float) -> Carrier | None:
     drift, start = np.polyfit(times, hertz, 1)
     size, wander = np.abs(hertz).min(), np.abs(hertz - start - drift * times).max()
     if size > _WALKER_HZ:
-        steady = wander < _CAPTURE_HZ
+        steady = wander < CAPTURE_HZ
     else:
         steady = _PIECES * width >= 0.75 * rate and max(wander, np.ptp(hertz) / 2) < min(size / 3, _LINE_HZ)
     if not steady:
@@ -96,14 +91,22 @@ class Mixer:
 
     def feed(self, block: Array) -> Array:
         """Take I + jQ of shape (n,), and return it about the carrier."""
+        from radarspeech.radar.mixing import mix
+
         block = (block - self._carrier.offset).astype(np.complex64, copy=False)
         block -= np.complex64(self._carrier.image) * block.conj()
         # The straight line that stands in for a gap would be mixed to a loud tone, so the output is held.
         bridged = np.zeros(len(block), bool)
         if len(block) > 2:
             bridged = np.pad(np.abs(np.diff(block, 2)) < self._straight, 1, "edge")
-        _mix(block, bridged, self._rate, self._loop, self._phasors)
+        mix(block, bridged, self._rate, self._loop, self._phasors)
         return block
+
+
+@lru_cache(maxsize=1)
+def _window(width: int) -> Array:
+    window = np.hanning(width).astype(np.float32)
+    return window / window.sum()
 
 
 def _line(piece: Array, window: Array, rate: float) -> tuple[float, float, complex, complex] | None:
@@ -114,8 +117,14 @@ def _line(piece: Array, window: Array, rate: float) -> tuple[float, float, compl
     if not 0 < scale < np.inf:
         return None
     swing /= scale
-    count = len(piece)
-    power = np.abs(np.fft.fft(swing * window)) ** 2 / (count * window @ window)
+    count, block = (
+        len(piece),
+        round(0.6 * rate / _LEAST_HZ),
+    )  # its mean keeps a quarter of a line's power at most
+    sums = swing[: count // block * block].reshape(-1, block).sum(axis=1)
+    if np.vdot(sums, sums).real > 0.5 * block * np.vdot(swing, swing).real:
+        return None  # the usual case, a swaying body, needs no FFT
+    power = np.abs(np.fft.fft(swing * window)) ** 2 / (count * (window @ window))
     peak, reach = int(power.argmax()), max(round(_LINE_HZ * count / rate), 2)
     centre = (peak + count // 2) % count - count // 2
     clear = min(reach, abs(centre) - 1, count // 2 - abs(centre) - 1)  # of 0 Hz, and of the line's own mirror
@@ -141,47 +150,3 @@ def _line(piece: Array, window: Array, rate: float) -> tuple[float, float, compl
 
 def _middle(values: Array) -> complex:
     return complex(np.median(values.real), np.median(values.imag))
-
-
-@compiled(fastmath=True)
-def _mix(block: Array, bridged: Array, rate: float, loop: Array, phasors: Array) -> None:
-    """Mix down in place, in a frequency-locked loop of second order whose state is `loop` and `phasors`."""
-    hertz, drift, rough, error, power, count, held = loop
-    oscillator, total, first, second, previous, mixed = phasors
-    span = np.ceil(rate / _UPDATE_RATE)
-    seconds = span / rate
-    capture, smoothing = 1 - np.exp(-2 * np.pi * seconds * np.array([_CAPTURE_HZ, _SMOOTHING_HZ]))
-    natural = 2 * np.pi * _LOOP_HZ
-    turn = np.exp(-2j * np.pi * hertz / rate)
-    for n in range(len(block)):
-        if bridged[n]:
-            held += 1
-        else:
-            if held > _GAP_S * rate:  # the phase has moved on, and a step in it would be a loud click
-                oscillator = np.exp(1j * np.angle(mixed * block[n].conjugate()))
-                drift = 0.0
-            mixed, held = block[n] * oscillator, 0.0
-        block[n] = mixed
-        total += mixed
-        oscillator *= turn
-        count += 1
-        if count < span:
-            continue
-        if held > _GAP_S * rate:
-            total, count = 0j, 0.0
-            continue
-        first += capture * (total / span - first)
-        second += capture * (first - second)
-        change = second * previous.conjugate()
-        power += seconds * (abs(change) - power)
-        # Weighing by the level lets the oscillator coast through a fade.
-        weight = min(abs(change) / (power + 1e-300), 1.0)
-        rough += smoothing * (weight * np.angle(change) / (2 * np.pi * seconds) - rough)
-        error += smoothing * (rough - error)
-        drift += seconds * natural**2 * error
-        hertz += seconds * (drift + 2 * natural * error)
-        turn = np.exp(-2j * np.pi * hertz / rate)
-        oscillator /= abs(oscillator)
-        previous, total, count = second, 0j, 0.0
-    loop[:] = hertz, drift, rough, error, power, count, held
-    phasors[:] = oscillator, total, first, second, previous, mixed

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from radarspeech.dsp.compiling import compiled
+from radarspeech.dsp.kernels import kernel
 from radarspeech.errors import RadarSpeechError
 from radarspeech.radar.carrier import SEARCH_S, Mixer, find_carrier, search_length
 from radarspeech.signals import FRAME_RATE, Array, Capture
@@ -78,11 +78,14 @@ class Decimator:
         if self._held is None:
             # Without the offset, single precision is enough even for raw converter counts.
             self._origin = block[:1].astype(np.result_type(block, np.float32))
-        block = block - self._origin
-        channels = np.array([block.real, block.imag] if np.iscomplexobj(block) else [block], np.float32)
+        held = self._reach if self._held is None else self._held.shape[1]
+        channels = np.empty((1 + np.iscomplexobj(block), held + len(block)), np.float32)
+        for channel, part in zip(channels, (np.real, np.imag), strict=False):
+            np.subtract(part(block), part(self._origin), out=channel[held:])
         if self._held is None:
-            self._held = _continuation(channels[:, ::-1], self._reach)[:, ::-1]
-        baseband = self._advance(np.hstack([self._held, channels]))
+            self._held = _continuation(channels[:, held:][:, ::-1], held)[:, ::-1]
+        channels[:, :held] = self._held
+        baseband = self._advance(channels)
         if not np.isfinite(baseband).all():
             raise RadarSpeechError("The signal holds NaN, infinite or huge samples; replace or scale them.")
         return baseband
@@ -90,7 +93,8 @@ class Decimator:
     def _advance(self, channels: Array) -> Array:
         step, phases = self._step.as_integer_ratio()
         count = max(0, -((self._position - (channels.shape[1] - 2 * self._reach) * phases) // step))
-        out = _convolve(channels, self._kernels, self._position, step, count)
+        out = np.empty((len(channels), count), np.float32)
+        _convolve(np.ascontiguousarray(channels), self._kernels, self._position, step, out)
         used, self._position = divmod(self._position + count * step, phases)
         self._held = channels[:, used:]
         return out[0] + 1j * out[1] if len(out) == 2 else out[0]
@@ -119,17 +123,15 @@ def _kernels(step: Fraction) -> Array:
     return (kernels / kernels.sum(axis=1, keepdims=True)).astype(np.float32)
 
 
-@compiled(fastmath=True)
-def _convolve(channels: Array, kernels: Array, position: int, step: int, count: int) -> Array:
+@kernel
+def _convolve(channels: Array, kernels: Array, position: int, step: int, out: Array) -> None:
     phases, taps = kernels.shape
-    out = np.empty((len(channels), count), np.float32)
-    for n in range(count):
+    for n in range(out.shape[1]):
         start, phase = divmod(position + n * step, phases)
-        kernel = kernels[phase]
-        for channel in range(len(channels)):
-            samples = channels[channel, start : start + taps]
-            total = np.float32(0)
-            for tap in range(taps):
-                total += kernel[tap] * samples[tap]
-            out[channel, n] = total
-    return out
+        # I and Q share each load of a weight. One channel stands for both.
+        weights, i, q = kernels[phase], channels[0, start : start + taps], channels[-1, start : start + taps]
+        first = last = np.float32(0)
+        for tap in range(taps):
+            first += weights[tap] * i[tap]
+            last += weights[tap] * q[tap]
+        out[0, n], out[-1, n] = first, last

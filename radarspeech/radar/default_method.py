@@ -79,7 +79,12 @@ def gather_evidence(baseband: Array, *, fmin: float, fmax: float) -> Evidence | 
         return None
     harmonics = follow_harmonics(vibration.real, path[_nearest(on_path)], spectra.noise_density)
     cues = voicing_cues(
-        spectra, harmonics, path=path, support=support, loudest=salience.loudest, hum_power=hum.var()
+        spectra,
+        harmonics,
+        path=path,
+        support=support,
+        loudest=salience.loudest,
+        hum_power=np.vdot(hum, hum).real / len(hum),
     )
     return Evidence(harmonics, on_path, support, cues)
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from radarspeech.dsp.compiling import compiled
+from radarspeech.dsp.kernels import kernel
 from radarspeech.radar.decimation import BASEBAND_RATE, FRAME_STEP
 from radarspeech.radar.filters import TINY, power, smooth
 from radarspeech.radar.spectra import BIN_HZ
@@ -48,6 +48,11 @@ class Harmonics:
     envelopes: Array
     noise: Array
     residual: Array
+    _factors: tuple[Array, Array]  # the envelope and the carrier of each mode, at every sample
+
+    def modes(self) -> Array:
+        """The waveforms, shape (modes, frames * FRAME_STEP)."""
+        return np.multiply(*self._factors).real
 
     def level(self, voiced: Array) -> Array:
         """The RMS of the modes less their noise, which they must far exceed outside the `voiced` frames."""
@@ -77,10 +82,12 @@ def follow_harmonics(vibration: Array, coarse: Array, noise_density: Array) -> H
     for half_width, sweeps in _ROUNDS:
         noise = noise_density.take(bins, mode="clip") * np.float32(np.pi / 2 * half_width)
         pole = np.float32(np.exp(-2 * np.pi * half_width / BASEBAND_RATE))
-        envelopes, residual = _envelopes(padded, f0, pole, sweeps)
-        envelopes = envelopes[:, :: FRAME_STEP // _READINGS].T.copy()
+        carriers = _carriers(f0)
+        modes, residual = np.zeros(carriers.shape, np.complex64), padded.copy()
+        _sweep(carriers, pole, sweeps, np.empty_like(carriers[0]), modes, residual)
+        envelopes = modes[:, :: FRAME_STEP // _READINGS].T.copy()
         f0 = f0 + _centroid_shift(envelopes, noise)
-    return Harmonics(f0, envelopes, noise, residual)
+    return Harmonics(f0, envelopes, noise, residual, (modes, carriers))
 
 
 def _centroid_shift(envelopes: Array, noise: Array) -> Array:
@@ -98,13 +105,11 @@ def _centroid_shift(envelopes: Array, noise: Array) -> Array:
     return (radians * _READING_RATE / (2 * np.pi)).astype(np.float32)
 
 
-@compiled(fastmath=True)
-def _envelopes(vibration: Array, f0: Array, pole: np.float32, sweeps: int) -> tuple[Array, Array]:
-    """Complex envelope of each mode, shape (modes, n)."""
-    carriers = _carriers(f0)
-    envelopes = np.zeros_like(carriers)
-    residual = vibration.copy()
-    forward = np.empty(len(residual), np.complex64)
+@kernel
+def _sweep(
+    carriers: Array, pole: np.float32, sweeps: int, forward: Array, envelopes: Array, residual: Array
+) -> None:
+    """Move what each mode explains from `residual`, shape (n,), into its envelope. `forward` is scratch."""
     gain = np.float32(1) - pole
     for _ in range(sweeps):
         for mode in range(_MODES):
@@ -122,26 +127,28 @@ def _envelopes(vibration: Array, f0: Array, pole: np.float32, sweeps: int) -> tu
                     imag - envelope[n].imag
                 ) * carrier[n].imag
                 envelope[n] = complex(real, imag)
-    return envelopes, residual
 
 
-@compiled(fastmath=True)
 def _carriers(f0: Array) -> Array:
     """Unit phasors that turn at each multiple of F0, shape (modes, n); 0 where that would alias."""
+    glide = np.diff(f0, append=f0[-1]) / FRAME_STEP
+    steps, bends = np.exp(2j * np.pi / BASEBAND_RATE * np.array([f0 + glide / 2, glide], float))
     carriers = np.zeros((_MODES, len(f0) * FRAME_STEP), np.complex64)
+    _turn(f0, steps, bends, carriers)
+    return carriers
+
+
+@kernel
+def _turn(f0: Array, steps: Array, bends: Array, carriers: Array) -> None:
+    """In each frame, the fundamental turns by a step a sample, and the step by a bend."""
     phasor = 1 + 0j
-    for frame, hertz in enumerate(f0):
-        glide = (f0[min(frame + 1, len(f0) - 1)] - hertz) / FRAME_STEP
-        step, bend = (
-            np.exp(2j * np.pi * (hertz + glide / 2) / BASEBAND_RATE),
-            np.exp(2j * np.pi * glide / BASEBAND_RATE),
-        )
+    for frame in range(len(f0)):
+        step = steps[frame]
         for n in range(frame * FRAME_STEP, (frame + 1) * FRAME_STEP):
             carrier = phasor
             for mode in range(_MODES):
-                if (mode + 1) * hertz < 0.47 * BASEBAND_RATE:  # the decimator's edge
+                if (mode + 1) * f0[frame] < 0.47 * BASEBAND_RATE:  # the decimator's edge
                     carriers[mode, n] = carrier
                 carrier *= phasor
             phasor *= step
-            step *= bend
-    return carriers
+            step *= bends[frame]

@@ -6,13 +6,13 @@ free of anything else, so the fit rests on the pauses and on the harmonics that 
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
-from radarspeech.dsp.compiling import compiled
+from radarspeech.dsp.kernels import kernel
 from radarspeech.radar.decimation import BASEBAND_RATE
-from radarspeech.radar.filters import TINY, fast_length, hann, lower_quantile, phasor, power, smooth
+from radarspeech.radar.filters import TINY, fast_length, hann, lower_quantile, phasor, power, smooth, windows
 from radarspeech.signals import Array
 
 _WIDTH = 120
@@ -20,7 +20,7 @@ _HOP = _WIDTH // 2
 _PER_SECOND = BASEBAND_RATE / _HOP
 _PERIODS = 3  # a Hann window of whole mains periods is blind to the neighbouring harmonics
 _TOP_HZ = 920
-_MAX_OFFSET_HZ = 0.8
+_OFFSETS_HZ = np.linspace(-0.8, 0.8, 81)
 _MAX_OTHER_LINES = 8
 _AMPLITUDE_S = 4.0  # over which a line's amplitude is averaged
 _PHASE_S = 0.12
@@ -51,46 +51,56 @@ def find_hum(band: Array) -> Hum:
     """Fit 50 or 60 Hz hum and other steady lines to a real or complex voice band, shape (n,)."""
     if len(band) < 2 * _WIDTH:
         return Hum(None, (), np.zeros_like(band))
-    banks = {
-        hz: _lines(band, hz * np.arange(1, _TOP_HZ // hz + 1), _PERIODS * BASEBAND_RATE / hz)
-        for hz in (50, 60)
-    }
+    pieces = np.ascontiguousarray(windows(band, width=_WIDTH, hop=_HOP), np.complex64)
+    banks = {hz: _lines(pieces, hz, _TOP_HZ // hz, _PERIODS * BASEBAND_RATE / hz) for hz in (50, 60)}
     (_, offset), mains = max((_best_offset(lines), hz) for hz, lines in banks.items())
     floor = float(np.median(lower_quantile(power(banks[mains]).sum(axis=0), 0.3)))
     phase, amplitudes = _fit(banks[mains], floor, offset=offset, mains=True)
     samples = _waveform(band, mains, phase, amplitudes)
     mains_hz = mains + (phase[-1] - phase[0]) * _PER_SECOND / (2 * np.pi * (len(phase) - 1))
 
-    mains_size, others = samples.std(), []
+    mains_power, others = np.vdot(samples, samples).real, []
     for hertz in _persistent_peaks(band - samples):
-        phase, amplitudes = _fit(
-            _lines(band - samples, np.array([hertz]), _WIDTH), floor, offset=0, mains=False
-        )
+        pieces = windows(band - samples, width=_WIDTH, hop=_HOP)
+        phase, amplitudes = _fit(_lines(pieces, hertz, 1, _WIDTH), floor, offset=0, mains=False)
         if not amplitudes.any():
             break  # it is a held vowel, and the weaker peaks are its harmonics
         samples += _waveform(band, hertz, phase, amplitudes)
         others.append(hertz)
-    return Hum(float(mains_hz) if mains_size > 0.3 * samples.std() else None, tuple(others), samples)
+    is_noticeable = mains_power > 0.09 * np.vdot(samples, samples).real
+    return Hum(float(mains_hz) if is_noticeable else None, tuple(others), samples)
 
 
-def _lines(band: Array, hertz: Array, span: float) -> Array:
-    """Complex amplitude at each frequency, shape (2 sidebands, frames, lines), both turning one way."""
-    radians = -2 * np.pi / BASEBAND_RATE
-    basis = hann(_WIDTH, span=span)[:, None] * phasor(radians * np.outer(np.arange(_WIDTH), hertz))
-    windows = np.ascontiguousarray(sliding_window_view(band, _WIDTH)[::_HOP], np.complex64)
-    carrier = phasor(radians * (np.outer(np.arange(len(windows)) * _HOP, hertz) % BASEBAND_RATE))
-    return np.array([windows @ basis, (windows @ basis.conj()).conj()]) * carrier
+def _lines(pieces: Array, hertz: float, count: int, span: float) -> Array:
+    """Complex amplitude of each harmonic, shape (2 sidebands, frames, lines), both turning one way."""
+    basis, carrier = _basis(hertz, count, span, len(pieces))
+    return np.array([pieces @ basis, (pieces @ basis.conj()).conj()]) * carrier
+
+
+@lru_cache(maxsize=8)
+def _basis(hertz: float, count: int, span: float, length: int) -> tuple[Array, Array]:
+    """The windowed phasors of the harmonics, shape (_WIDTH, lines), and their turn to each frame's start."""
+    radians, harmonics = -2 * np.pi / BASEBAND_RATE, hertz * np.arange(1, count + 1)
+    basis = hann(_WIDTH, span=span)[:, None] * phasor(radians * np.outer(np.arange(_WIDTH), harmonics))
+    return basis, phasor(radians * (np.outer(np.arange(length) * _HOP, harmonics) % BASEBAND_RATE))
 
 
 def _best_offset(lines: Array) -> tuple[float, float]:
     """How well the harmonics keep their phase, and at what offset in hertz from the rated frequency."""
-    unit = lines * (1 / np.sqrt(power(lines).sum(axis=0) + TINY))
-    lags = np.array([lag for lag in (2, 3, 5, 8) if lag < lines.shape[1]])
-    turns = np.array([(unit[:, lag:] * unit[:, :-lag].conj()).sum(axis=0).mean(axis=0) for lag in lags])
-    offsets = np.linspace(-_MAX_OFFSET_HZ, _MAX_OFFSET_HZ, 81)
-    cycles = np.outer(offsets, np.outer(lags / _PER_SECOND, _orders(lines)))
-    scores = (phasor(-2 * np.pi * cycles) @ (turns * np.abs(turns)).ravel()).real
-    return float(scores.max()), float(offsets[scores.argmax()])
+    unit = (lines * (1 / np.sqrt(power(lines).sum(axis=0) + TINY))).mT
+    count = lines.shape[1]
+    lags = tuple(lag for lag in (2, 3, 5, 8) if lag < count)
+    turns = np.array(
+        [np.vecdot(unit[..., :-lag], unit[..., lag:]).sum(axis=0) / (count - lag) for lag in lags]
+    )
+    scores = (_offset_turns(lags, lines.shape[2]) @ (turns * np.abs(turns)).ravel()).real
+    return float(scores.max()), float(_OFFSETS_HZ[scores.argmax()])
+
+
+@lru_cache(maxsize=8)
+def _offset_turns(lags: tuple[int, ...], count: int) -> Array:
+    """What undoes each offset's turn of each harmonic over each lag, shape (offsets, lags * lines)."""
+    return phasor(-2 * np.pi / _PER_SECOND * np.outer(_OFFSETS_HZ, np.outer(lags, np.arange(1, count + 1))))
 
 
 def _orders(lines: Array) -> Array:
@@ -102,21 +112,24 @@ def _persistent_peaks(band: Array) -> list[float]:
     width = 200
     if len(band) < BASEBAND_RATE:
         return []
-    windows = sliding_window_view(band, width)[:: max(width // 2, len(band) // 150)]
-    spectra = power(np.fft.fft(windows * hann(width)))
+    spectra = power(
+        np.fft.fft(windows(band, width=width, hop=max(width // 2, len(band) // 150)) * hann(width))
+    )
     quiet = lower_quantile((spectra + np.roll(spectra[:, ::-1], 1, axis=1))[:, : width // 2], 0.15)
-    around = sliding_window_view(np.pad(quiet, 7, "reflect"), 15)
-    bins = np.flatnonzero((quiet == around[:, 5:10].max(axis=1)) & (quiet > 5 * np.median(around, axis=1)))
+    around = windows(np.concatenate([quiet[7:0:-1], quiet, quiet[-2:-9:-1]]), width=15)
+    bins = np.flatnonzero(
+        (quiet == around[:, 5:10].max(axis=1)) & (quiet > 5 * lower_quantile(around.T, 0.5))
+    )
     bins = bins[bins * BASEBAND_RATE / width < _TOP_HZ]
     if not len(bins):
         return []
     size = fast_length(2 * len(band))
-    fine, hertz = power(np.fft.fft(band, size)), np.abs(np.fft.fftfreq(size, 1 / BASEBAND_RATE))
-    strongest = bins[np.argsort(-quiet[bins])[:_MAX_OTHER_LINES]] * BASEBAND_RATE / width
-    return [
-        float(hertz[np.argmax(fine * (np.abs(hertz - centre) < BASEBAND_RATE / width))])
-        for centre in strongest
-    ]
+    fine, peaks = np.fft.fft(band, size), []
+    for centre in bins[np.argsort(-quiet[bins])[:_MAX_OTHER_LINES]]:
+        near = np.arange(max((centre - 1) * size // width, 0) + 1, (centre + 1) * size // width)
+        peak = near[np.maximum(power(fine[near]), power(fine[-near])).argmax()]
+        peaks.append(float(peak * BASEBAND_RATE / size))
+    return peaks
 
 
 def _fit(lines: Array, floor: float, *, offset: float, mains: bool) -> tuple[Array, Array]:
@@ -190,10 +203,10 @@ def _weights(residual: Array) -> Array:
 
 def _average(lines: Array, weights: Array, seconds: float, swell: Array | float = 1.0) -> Array:
     """The weighted running mean of lines that are known to grow and shrink by `swell`."""
-    sigma = seconds * _PER_SECOND
-    weights = weights * swell
-    sums = np.array([smooth(sideband * weights, sigma) for sideband in lines])
-    return sums * (swell / (smooth(weights * swell, sigma) + TINY))
+    weights, count = weights * swell, weights.shape[1]
+    sums = smooth(np.concatenate([*(lines * weights), weights * swell], axis=1), seconds * _PER_SECOND)
+    scale = swell / (sums[:, -count:].real + TINY)
+    return np.array([sums[:, :count], sums[:, count:-count]]) * scale
 
 
 def _lead(lines: Array, expected: Array, weights: Array, seconds: float) -> Array:
@@ -206,36 +219,38 @@ def _lead(lines: Array, expected: Array, weights: Array, seconds: float) -> Arra
 
 def _least_squares(pull: Array, stiffness: Array, weights: Array, seconds: float, *, doubt: float) -> Array:
     """One value a frame that fits all the lines over those seconds, drawn to 0 where they say little."""
-    sums = np.column_stack([np.einsum("sfl,fl->f", each, weights) for each in (pull, stiffness)])
+    sums = np.vecdot(np.array([pull[0] + pull[1], stiffness[0] + stiffness[1]]), weights).T
     pulled, held = smooth(sums, seconds * _PER_SECOND).T
     return pulled / (held + doubt)
 
 
 def _waveform(band: Array, hertz: float, phase: Array, amplitudes: Array) -> Array:
-    centres = (np.arange(len(phase)) + 1) / _PER_SECOND
-    samples = _sum_harmonics(2 * np.pi * hertz * centres + phase, amplitudes, len(band))
+    """The samples of the lines. The first frame and the last are carried on to the ends."""
+    phase = 2 * np.pi * hertz * np.arange(1, len(phase) + 1) / _PER_SECOND + phase
+    hops = np.arange(-(-len(band) // _HOP)) - 1
+    frames = np.clip(hops, 0, len(phase) - 2)
+    advances = np.diff(phase)[frames]
+    starts, steps = np.exp(1j * np.array([phase[frames] + advances * (hops - frames), advances / _HOP]))
+    hum = np.empty((len(hops), _HOP), np.complex64)
+    amplitudes = np.ascontiguousarray(amplitudes[:, frames], np.complex64)
+    _sum_harmonics(starts, steps, amplitudes, np.empty((3, _HOP), np.complex64), hum)
+    samples = hum.ravel()[: len(band)]
     return samples if np.iscomplexobj(band) else samples.real
 
 
-@compiled(fastmath=True)
-def _sum_harmonics(phase: Array, amplitudes: Array, length: int) -> Array:
-    """The waveform of the lines, by Horner's rule in the fundamental's phasor."""
-    hum = np.empty(length, np.complex64)
-    turns = np.empty(_HOP, np.complex64)
-    upper, lower = np.empty_like(turns), np.empty_like(turns)
-    for start in range(0, length, _HOP):
-        frame = min(max(start // _HOP - 1, 0), len(phase) - 2)
-        advance = phase[frame + 1] - phase[frame]
-        turn = np.exp(1j * (phase[frame] + advance * (start / _HOP - 1 - frame)))
-        step = np.exp(1j * advance / _HOP)
+@kernel
+def _sum_harmonics(starts: Array, steps: Array, amplitudes: Array, scratch: Array, hum: Array) -> None:
+    """Fill each hop of `hum`, by Horner's rule in the fundamental's phasor."""
+    turns, upper, lower = scratch[0], scratch[1], scratch[2]
+    for hop in range(len(hum)):
+        turn = starts[hop]
         for n in range(_HOP):
             turns[n], upper[n], lower[n] = turn, 0, 0
-            turn *= step
+            turn *= steps[hop]
         for order in range(amplitudes.shape[2] - 1, -1, -1):
-            above, below = amplitudes[0, frame, order], amplitudes[1, frame, order]
+            above, below = amplitudes[0, hop, order], amplitudes[1, hop, order]
             for n in range(_HOP):
                 upper[n] = (upper[n] + above) * turns[n]
                 lower[n] = (lower[n] + below) * turns[n]
-        for n in range(min(_HOP, length - start)):
-            hum[start + n] = upper[n] + lower[n].conjugate()
-    return hum
+        for n in range(_HOP):
+            hum[hop, n] = upper[n] + lower[n].conjugate()

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from radarspeech.dsp.compiling import compiled
+from radarspeech.dsp.kernels import kernel
 from radarspeech.radar.filters import TINY, smooth
 from radarspeech.radar.spectra import BAND, BANDWIDTH_HZ, BIN_HZ, Spectra
 from radarspeech.signals import FRAME_RATE, Array
@@ -73,8 +73,11 @@ def harmonic_salience(spectra: Spectra, *, fmin: float, fmax: float) -> Salience
     total += _APERIODIC_SHARE * excess
 
     candidates = fmin * 2 ** (np.arange(int(STEPS_PER_OCTAVE * np.log2(fmax / fmin)) + 1) / STEPS_PER_OCTAVE)
-    residual = _least_residual(whitened, _prices(whitened), total, candidates / BIN_HZ)
-    scores = _SHARPNESS * np.log((total - _BURST_SHARE * excess) / residual)
+    residual = np.empty((len(candidates), len(total)), np.float32)
+    scratch = np.empty((2, len(total)), np.float32)
+    _least_residual(whitened, _prices(whitened), total, candidates / BIN_HZ, scratch, residual)
+    scores = np.log(np.divide(total - _BURST_SHARE * excess, residual, out=residual), out=residual)
+    scores *= _SHARPNESS
     prior = -_VOICING_PRICE - _QUIET_PRICE_PER_DB * np.maximum(0, _QUIET_DB - 10 * np.log10(energy / loudest))
     scores += prior + _benefit_of_doubt(scores.max(axis=0) + prior, excess / _CELLS)
     return Salience(candidates, np.ascontiguousarray(scores.T), sustained)
@@ -115,7 +118,9 @@ def _prices(whitened: Array) -> Array:
     A clear line is free, since it is no chance fit. So a weak fundamental is not passed over for its octave.
     """
     prices = np.full(whitened.shape, np.exp(_HARMONIC_PRICE / _CELLS), np.float32)
-    prices[_LOBE:-_LOBE][whitened[_LOBE:-_LOBE] > _LINE_CONTRAST * _feet(whitened) + _LINE_SNR] = 1
+    np.copyto(
+        prices[_LOBE:-_LOBE], 1, where=whitened[_LOBE:-_LOBE] > _LINE_CONTRAST * _feet(whitened) + _LINE_SNR
+    )
     return prices
 
 
@@ -146,14 +151,15 @@ def _benefit_of_doubt(best: Array, snr: Array) -> Array:
     return _DOUBT_BONUS * presence / (presence + 0.06) / (1 + speech_snr / _FAINT_SNR)
 
 
-@compiled(fastmath=True)
-def _least_residual(whitened: Array, prices: Array, total: Array, candidates: Array) -> Array:
+@kernel
+def _least_residual(
+    whitened: Array, prices: Array, total: Array, candidates: Array, scratch: Array, best: Array
+) -> None:
     """For each candidate (in bins) and frame, the power left by the best number of harmonics, priced."""
     bins, count = whitened.shape
-    best = np.empty((len(candidates), count), np.float32)
-    left, cost = np.empty(count, np.float32), np.empty(count, np.float32)
-    for row, fundamental in enumerate(candidates):
-        least = best[row]
+    left, cost = scratch[0], scratch[1]
+    for row in range(len(candidates)):
+        fundamental, least = candidates[row], best[row]
         for frame in range(count):
             left[frame], cost[frame], least[frame] = total[frame], 1, np.float32(1e30)
         for order in range(1, min(_MAX_HARMONICS, int((bins - 2) / fundamental)) + 1):
@@ -164,7 +170,10 @@ def _least_residual(whitened: Array, prices: Array, total: Array, candidates: Ar
                 prices[int(position + 0.5)],
             )
             # A high harmonic may lie a good part of a bin from the nearest candidate's.
-            share, slack = np.float32(position % 1), np.float32(position * 0.35 / STEPS_PER_OCTAVE)
+            share, slack = (
+                np.float32(position - int(position)),
+                np.float32(position * 0.35 / STEPS_PER_OCTAVE),
+            )
             low, high = max(share - slack, np.float32(0)), min(share + slack, np.float32(1))
             for frame in range(count):
                 rise = above[frame] - below[frame]
@@ -173,4 +182,3 @@ def _least_residual(whitened: Array, prices: Array, total: Array, candidates: Ar
                 least[frame] = min(
                     least[frame], cost[frame] * max(left[frame], np.float32(0.02) * total[frame])
                 )
-    return best

@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from radarspeech.radar.decimation import BASEBAND_RATE, FRAME_STEP
-from radarspeech.radar.filters import TINY, frames, hann, lower_quantile
+from radarspeech.radar.filters import TINY, frames, hann, lower_quantile, windows
 from radarspeech.signals import Array
 
 _WINDOW = hann(128)  # 64 ms, which just parts the harmonics of 60 Hz
@@ -23,6 +22,7 @@ BAND = slice(round(45 / BIN_HZ), round(880 / BIN_HZ))
 _ANGLES = 2 * np.pi * np.outer(np.arange(BAND.stop + 1), np.arange(_HALF)) / _FFT_SIZE
 _COSINES, _SINES = (np.array([np.cos(_ANGLES), np.sin(_ANGLES)]) * _WINDOW[_HALF:]).astype(np.float32)
 _COSINES[:, 0] /= 2  # the centre sample is in both halves
+_NEIGHBOURS = windows(np.pad(np.arange(BAND.stop - BAND.start), 12, "reflect"), width=25).T
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,8 +59,8 @@ class Spectra:
 
 def _spectrogram(signal: Array) -> Array:
     # At this size two matrix products, on the even and the odd part of each frame, beat an FFT.
-    windows = frames(signal.astype(np.float32), width=len(_WINDOW), hop=FRAME_STEP)
-    later, earlier = windows[:, _HALF:], windows[:, _HALF:0:-1]
+    pieces = frames(signal.astype(np.float32), width=len(_WINDOW), hop=FRAME_STEP)
+    later, earlier = pieces[:, _HALF:], pieces[:, _HALF:0:-1]
     return (_COSINES @ (later + earlier).T) ** 2 + (_SINES @ (later - earlier).T) ** 2
 
 
@@ -68,6 +68,6 @@ def _noise_floor(spectra: Array, *, rank: float) -> Array:
     """Each bin's quietest frames, then the bin of that `rank` among its neighbours, to pass over lines."""
     share = 0.2
     quiet = lower_quantile(spectra[BAND, :: 1 + spectra.shape[1] // 400].T, share)
-    neighbours = sliding_window_view(np.pad(quiet, 12, "reflect"), 25).T
+    neighbours = quiet[_NEIGHBOURS]
     floor = lower_quantile(neighbours, rank) / -np.log(1 - share)  # the power of noise is exponential
-    return (np.pad(floor, (BAND.start, 1), "edge") + TINY).astype(np.float32)
+    return (floor.take(np.arange(BAND.stop + 1) - BAND.start, mode="clip") + TINY).astype(np.float32)

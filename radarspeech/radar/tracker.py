@@ -15,7 +15,7 @@ from radarspeech.signals.waveforms import check_rate
 PitchMethod = Literal["default", "paper"]
 
 _HISTORY = 4 * FRAME_RATE  # frames kept from the past, to know the hum and the noise by
-_THREAD_POOLS = ThreadpoolController()
+_BLAS = ThreadpoolController().select(user_api="blas")
 
 
 class PitchTracker:
@@ -114,8 +114,8 @@ class PitchTracker:
         scale = float(np.abs(context).max()) or 1.0
         rows = np.arange(self._finished, end) - self._first
         # With matrices this small, BLAS threads on a busy machine wait for longer than they work.
-        with _THREAD_POOLS.limit(limits=1, user_api="blas"):
-            frames = around_gaps(lambda part: self._analyse(part, **self._range), context / scale)
+        with _BLAS.limit(limits=1):
+            frames = around_gaps(lambda part: self._analyse(part, **self._range), context * (1 / scale))
         f0, level, confidence = frames.take(rows, axis=1, mode="clip")
         track = PitchTrack(np.arange(self._finished, end) / FRAME_RATE, f0, level * scale, confidence)
         first = max(0, end - _HISTORY)
