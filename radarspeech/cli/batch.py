@@ -25,7 +25,7 @@ Scheduler = Annotated[
 def with_scheduler(command: Callable[..., None]) -> Callable[..., None]:
     """Give ``--scheduler`` to a command that has ``--jobs``; return any other as it is."""
     signature = inspect.signature(command)
-    if "jobs" not in signature.parameters:
+    if "jobs" not in signature.parameters or "scheduler" in signature.parameters:
         return command
 
     @wraps(command)

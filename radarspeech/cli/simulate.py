@@ -18,7 +18,7 @@ _ENDINGS = {".radar.wav": kinds.SIMULATED_CAPTURE, ".truth.csv": kinds.PITCH_TRA
 def simulate(
     recordings: Annotated[list[Path], typer.Argument(help="Speech recordings, or videos with sound.")],
     output: OutputFolder = Path(),
-    condition: Annotated[str, typer.Option(help="bench, jack, hum, moving or faint.")] = "jack",
+    condition: Annotated[str, typer.Option(help="bench, jack, hum, moving, jaw or faint.")] = "jack",
     kind: Annotated[
         Literal["speech", "accelerometer", "displacement"], typer.Option(help="What was recorded.")
     ] = "speech",

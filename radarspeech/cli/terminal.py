@@ -51,8 +51,11 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]], *, title: str | 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Progress]:
     """Yield a function that moves a bar, which is drawn only on a terminal."""
+    if not messages.is_terminal:
+        yield lambda share: None
+        return
     import rich.progress
 
-    with rich.progress.Progress(console=messages, transient=True, disable=not messages.is_terminal) as bar:
+    with rich.progress.Progress(console=messages, transient=True) as bar:
         task = bar.add_task(label, total=1)
         yield lambda share: bar.update(task, completed=share)

@@ -45,7 +45,7 @@ def kernel(function: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(function)
     def call(*arguments: Any) -> None:
-        kinds = [
+        kinds: list[Any] = [
             (each.dtype, each.ndim) if isinstance(each, np.ndarray) else (type(each), 0) for each in arguments
         ]
         loaded(tuple(kinds))(*arguments)
@@ -88,7 +88,8 @@ def _compile(function: Callable[..., None], kinds: _Kinds) -> bytes:
     """
     import numba
 
-    types, parameters, arguments = [], [], []
+    types: list[Any] = []
+    parameters, arguments = [], []
     for n, (dtype, dimensions) in enumerate(kinds):
         item, shape = numba.from_dtype(np.dtype(dtype)), [f"a{n}_{axis}" for axis in range(dimensions)]
         types += [numba.types.CPointer(item), *[numba.int64] * dimensions] if dimensions else [item]
