@@ -44,6 +44,7 @@ from .radar.demodulation import demodulate as demodulate
 from .radar.diagnosis import Diagnosis as Diagnosis
 from .radar.diagnosis import diagnose as diagnose
 from .radar.displacement import measure_displacement as measure_displacement
+from .radar.modes import track_modes as track_modes
 from .radar.pitch import track_pitch as track_pitch
 from .radar.simulation import CONDITIONS as CONDITIONS
 from .radar.simulation import RadarScene as RadarScene

@@ -44,20 +44,20 @@ class Evidence:
         """The frames that may be called voiced."""
         return largest_within(self.on_path, _PATH_REACH)
 
+    def voiced(self, weights: Mapping[str, Array] | None = None) -> Array:
+        """The frames that are. `weights` replace those of the network, for cross-validation."""
+        return self.possible & (voicing_odds(self.cues, weights) > 0)
+
 
 def analyse(
     baseband: Array, *, fmin: float, fmax: float, weights: Mapping[str, Array] | None = None
 ) -> Array:
-    """Return F0, level and confidence, shape (3, frames), for a baseband of shape (n,).
-
-    `weights` replace those of the voicing network, for cross-validation.
-    """
+    """Return F0, level and confidence, shape (3, frames), for a baseband of shape (n,)."""
     evidence = gather_evidence(baseband, fmin=fmin, fmax=fmax)
     if evidence is None:
         return np.array([[np.nan], [0], [0]]).repeat(len(baseband) // FRAME_STEP + 1, axis=1)
     f0 = evidence.harmonics.f0
-    voiced = evidence.possible & (voicing_odds(evidence.cues, weights) > 0)
-    voiced &= (f0 > fmin / _OVERSHOOT) & (f0 < fmax * _OVERSHOOT)
+    voiced = evidence.voiced(weights) & (f0 > fmin / _OVERSHOOT) & (f0 < fmax * _OVERSHOOT)
     # Voicing too weak to give an F0 still has a level, next to voicing that is not. A knock has none.
     level = evidence.harmonics.level(evidence.on_path | voiced)
     level = np.minimum(level, largest_within(level * voiced, _LEVEL_REACH))

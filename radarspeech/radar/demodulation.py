@@ -8,10 +8,12 @@ that axis is not vibration.
 
 import numpy as np
 
+from radarspeech.io.capture import Channels
 from radarspeech.radar.decimation import BASEBAND_RATE, decimate
 from radarspeech.radar.filters import frames, hann, phasor, power, shape_spectrum, smooth, voice_band
 from radarspeech.radar.hum import find_hum
-from radarspeech.signals import Array, Audio, Capture
+from radarspeech.radar.inputs import CaptureLike, as_capture
+from radarspeech.signals import Array, Audio
 
 _HOP = 10
 _PER_SECOND = BASEBAND_RATE / _HOP
@@ -20,22 +22,33 @@ _TURN_S = 0.025
 _AXIS_S = 0.017
 
 
-def demodulate(capture: Capture, *, remove_hum: bool = True) -> Audio:
+def demodulate(
+    capture: CaptureLike, *, remove_hum: bool = True, rate: float | None = None, channels: Channels = None
+) -> Audio:
     """Return the vibration of the throat.
 
     Parameters
     ----------
-    capture : Capture
+    capture : Capture, Audio, str or Path
         I and Q, or one channel, which cannot be saved from fading.
     remove_hum : bool
-        Whether to subtract mains hum.
+        Whether to subtract mains hum and other steady tones.
+    rate : float, optional
+        Samples per second of a file that does not say, as in `read_capture`.
+    channels : str or sequence of str, optional
+        The role of each channel of a file, as in `read_capture`.
 
     Returns
     -------
     Audio
         At 2 kHz, in the units of the capture. Its sign is arbitrary and may change in a pause.
+
+    Examples
+    --------
+    >>> rs.demodulate("data_samples/train/take01.radar.wav").rate
+    2000
     """
-    band = voice_band(decimate(capture, remove_carrier=True))
+    band = voice_band(decimate(as_capture(capture, rate=rate, channels=channels), remove_carrier=True))
     if remove_hum:
         band = band - find_hum(band).samples
     return Audio(follow_axis(band).real, BASEBAND_RATE)

@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from radarspeech.errors import RadarSpeechError
+from radarspeech.errors import RadarSpeechError, require_numbers
+from radarspeech.io.capture import Channels
 from radarspeech.radar.decimation import BASEBAND_RATE, decimate
-from radarspeech.signals import Array, Audio, Capture
+from radarspeech.radar.inputs import CaptureLike, as_capture
+from radarspeech.signals import Array, Audio
 
 SPEED_OF_LIGHT = 299_792_458.0
 
@@ -37,14 +39,37 @@ def radians_per_metre(carrier_hz: float) -> float:
     return 4 * np.pi * carrier_hz / SPEED_OF_LIGHT
 
 
-def measure_displacement(capture: Capture, *, carrier_hz: float = 24e9) -> Audio:
-    """Return the motion of the target in metres about its mean, at 2 kHz: body and voice together.
+def measure_displacement(
+    capture: CaptureLike, *, carrier_hz: float = 24e9, rate: float | None = None, channels: Channels = None
+) -> Audio:
+    """Return the motion of the target, body and voice together, by the arctangent of I and Q.
 
-    The capture must be DC-coupled I and Q, in which the target moves by a quarter of a wavelength or more
-    (3.1 mm at 24 GHz). The motion is positive where the phase of I + jQ rises.
+    Parameters
+    ----------
+    capture : Capture, str or Path
+        DC-coupled I and Q, in which the target moves by a quarter of a wavelength or more (3.1 mm at 24 GHz).
+    carrier_hz : float
+        The radar's frequency.
+    rate : float, optional
+        Samples per second of a file that does not say, as in `read_capture`.
+    channels : str or sequence of str, optional
+        The role of each channel of a file, as in `read_capture`.
+
+    Returns
+    -------
+    Audio
+        Metres about the mean, at 2 kHz. The motion is positive where the phase of I + jQ rises.
+
+    Examples
+    --------
+    >>> capture = rs.Capture(np.exp(1j * np.linspace(0, 4 * np.pi, 4000)), 4000)  # two turns
+    >>> round(1000 * float(np.ptp(rs.measure_displacement(capture).samples)), 1)  # millimetres
+    12.5
     """
+    require_numbers(carrier_hz=carrier_hz)
     if not 0 < carrier_hz < np.inf:
         raise RadarSpeechError(f"carrier_hz is {carrier_hz:g}; give hertz, such as 24e9.")
+    capture = as_capture(capture, rate=rate, channels=channels)
     if not capture.is_quadrature:
         raise RadarSpeechError(
             "Displacement needs both I and Q; with one channel, use the demodulated vibration."

@@ -27,6 +27,8 @@ _TRACK_SMOOTHING = 3.0  # frames; the modes find what this takes out of the coar
 # Before each centroid step: the hertz from its centre at which a mode's gain is halved, and the sweeps.
 _ROUNDS = ((25.0, 1), (30.0, 2))
 
+SWEEPS = sum(sweeps for _, sweeps in _ROUNDS)
+
 
 @dataclass(frozen=True, eq=False)
 class Harmonics:

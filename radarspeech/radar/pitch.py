@@ -1,12 +1,13 @@
 """The F0 track of a whole capture."""
 
 from collections.abc import Iterable
-from pathlib import Path
+from os import PathLike
 
 from radarspeech.errors import RadarSpeechError, require_file
 from radarspeech.io.capture import Channels, open_capture
+from radarspeech.radar.inputs import CaptureLike, as_capture
 from radarspeech.radar.tracker import PitchMethod, PitchTracker
-from radarspeech.signals import Array, Capture, PitchTrack
+from radarspeech.signals import Array, PitchTrack
 
 MIN_SECONDS = 0.05
 
@@ -14,7 +15,7 @@ _BLOCK = 1 << 18
 
 
 def track_pitch(
-    capture: Capture | str | Path,
+    capture: CaptureLike,
     *,
     method: PitchMethod = "default",
     fmin: float | None = None,
@@ -26,19 +27,28 @@ def track_pitch(
 
     Parameters
     ----------
-    capture : Capture, str or Path
-        A file is read in blocks, so a long one takes little memory.
+    capture : Capture, Audio, str or Path
+        A file is read in blocks, so a long one takes little memory. `Audio` is a vibration, such as
+        `demodulate` gives; the capture itself is better, since I and Q tell a voice from Doppler.
     method : {"default", "paper"}
         ``"paper"`` is the published tracker, which needs a clean signal.
-    fmin, fmax : float
-        The range of F0, in hertz, within 50 to 800.
-    rate, channels : optional
-        For a file, as in `read_capture`.
+    fmin, fmax : float, optional
+        The range of F0 in hertz, to narrow it from 50 to 800.
+    rate : float, optional
+        Samples per second of a file that does not say, as in `read_capture`.
+    channels : str or sequence of str, optional
+        The role of each channel of a file, as in `read_capture`.
 
     Returns
     -------
     PitchTrack
         A frame every 10 ms from time 0. Its level is the RMS of the vibration in the capture's units.
+
+    Examples
+    --------
+    >>> track = rs.track_pitch("data_samples/train/take01.radar.wav")
+    >>> round(np.nanmedian(track.f0))
+    129
     """
 
     def track(name: str, blocks: Iterable[Array], block_rate: float) -> PitchTrack:
@@ -54,14 +64,9 @@ def track_pitch(
             )
         return PitchTrack.join([piece for piece in (*pieces, tracker.flush()) if piece is not None])
 
-    if isinstance(capture, Capture):
-        starts = range(0, len(capture.samples), _BLOCK)
-        return track(
-            "The capture", (capture.samples[start : start + _BLOCK] for start in starts), capture.rate
-        )
-    if not isinstance(capture, str | Path):
-        raise RadarSpeechError(
-            f"Got {type(capture).__name__}; give a file's name, or Capture(samples, rate)."
-        )
-    with open_capture(require_file(capture), rate=rate, channels=channels) as source:
-        return track(str(capture), map(source.wiring.radar, source.blocks), source.rate)
+    if isinstance(capture, str | PathLike):
+        with open_capture(require_file(capture), rate=rate, channels=channels) as source:
+            return track(str(capture), map(source.wiring.radar, source.blocks), source.rate)
+    signal = as_capture(capture, rate=rate, channels=channels)
+    starts = range(0, len(signal.samples), _BLOCK)
+    return track("The capture", (signal.samples[start : start + _BLOCK] for start in starts), signal.rate)

@@ -5,7 +5,7 @@ from typing import Literal, get_args
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from radarspeech.errors import RadarSpeechError
+from radarspeech.errors import RadarSpeechError, require_numbers
 from radarspeech.radar.decimation import FRAME_STEP, Decimator
 from radarspeech.radar.gaps import around_gaps
 from radarspeech.signals import FRAME_RATE, Array, PitchTrack
@@ -28,12 +28,22 @@ class PitchTracker:
     rate : float
         Samples per second of the blocks.
     method : {"default", "paper"}
-    fmin, fmax : float
-        The range of F0, in hertz, within 50 to 800.
+        ``"paper"`` is the published tracker, which needs a clean signal.
+    fmin, fmax : float, optional
+        The range of F0 in hertz, to narrow it from 50 to 800.
     look_ahead : float
         Seconds of later signal that each frame waits for.
     step : float
         Seconds of frames that are finished at a time. `live` sets this and `look_ahead` for little delay.
+
+    Examples
+    --------
+    >>> capture = rs.simulate(rs.PitchTrack([0, 1], [110, 130]), rng=0).capture
+    >>> tracker = rs.PitchTracker.live(capture.rate)
+    >>> parts = [tracker.feed(block) for block in np.array_split(capture.samples, 20)]
+    >>> track = rs.PitchTrack.join([part for part in (*parts, tracker.flush()) if part is not None])
+    >>> round(track.f0[50])
+    120
     """
 
     def __init__(
@@ -46,6 +56,8 @@ class PitchTracker:
         look_ahead: float = 2.0,
         step: float = 40.0,
     ) -> None:
+        require_numbers(rate=rate, look_ahead=look_ahead, step=step)
+        rate = float(rate)
         check_rate(rate, name="The capture")
         fmin, fmax = check_settings(method=method, fmin=fmin, fmax=fmax)
         if not (0.03 <= look_ahead <= 600 and 0.01 <= step <= 600):
@@ -61,6 +73,11 @@ class PitchTracker:
         self._decimator = Decimator(rate, carrier_search=look_ahead)
         self._baseband: list[Array] = []  # from frame `_first` on
         self._first = self._finished = self._samples_fed = 0
+        self._flushed = False
+
+    def __repr__(self) -> str:
+        fed = self._samples_fed / self._rate
+        return f"<PitchTracker: {self._rate:g} Hz, at most {self.latency:.2f} s late, {fed:.2f} s fed>"
 
     @classmethod
     def live(
@@ -71,7 +88,7 @@ class PitchTracker:
         fmin: float | None = None,
         fmax: float | None = None,
     ) -> "PitchTracker":
-        """A tracker whose frames are at most 0.13 s late."""
+        """A tracker whose frames are at most 0.13 s late. The parameters are those of the class."""
         return cls(rate, method=method, fmin=fmin, fmax=fmax, look_ahead=0.08, step=0.04)
 
     @property
@@ -86,6 +103,8 @@ class PitchTracker:
             raise RadarSpeechError(
                 f"A block is {block.dtype} of shape {block.shape}; give I + 1j * Q, in 1-D."
             )
+        if self._flushed:
+            raise RadarSpeechError("The tracker has been flushed; make a new one for more signal.")
         if not len(block):
             return None
         self._baseband.append(self._decimator.feed(block))
@@ -100,6 +119,7 @@ class PitchTracker:
 
     def flush(self) -> PitchTrack | None:
         """Return the remaining frames. Call it once, after the last block."""
+        self._flushed = True
         end = int(self._samples_fed / self._rate * FRAME_RATE + 1e-6) + 1
         if not self._samples_fed or end <= self._finished:
             return None
@@ -127,6 +147,7 @@ class PitchTracker:
 def check_settings(*, method: str, fmin: float | None, fmax: float | None) -> tuple[float, float]:
     """Return the range of F0 in hertz, or raise if the tracker cannot work with these settings."""
     fmin, fmax = LOWEST_F0 if fmin is None else fmin, HIGHEST_F0 if fmax is None else fmax
+    require_numbers(fmin=fmin, fmax=fmax)
     if method not in get_args(PitchMethod):
         raise RadarSpeechError(f"method is {method!r}; choose from {', '.join(get_args(PitchMethod))}.")
     if not LOWEST_F0 <= fmin < fmax <= HIGHEST_F0:
@@ -134,4 +155,4 @@ def check_settings(*, method: str, fmin: float | None, fmax: float | None) -> tu
             f"fmin is {fmin:g} Hz and fmax is {fmax:g} Hz; give a rising range within {LOWEST_F0} to "
             f"{HIGHEST_F0} Hz, such as 60 and 450."
         )
-    return fmin, fmax
+    return float(fmin), float(fmax)

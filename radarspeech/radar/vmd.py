@@ -4,6 +4,7 @@ Mirroring a signal at its ends makes its spectrum a DCT-II, and every step of VM
 real gain. So the iteration runs on real arrays and keeps no history.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
@@ -12,7 +13,7 @@ from numpy.typing import ArrayLike
 from scipy.fft import dct, idct
 
 from radarspeech.dsp.compiling import compiled
-from radarspeech.errors import RadarSpeechError
+from radarspeech.errors import RadarSpeechError, require_numbers
 from radarspeech.signals import Array, Audio
 
 MAX_VALUES = 200_000_000
@@ -37,12 +38,25 @@ class Decomposition:
         Samples per second; 1 for an array.
     iterations : int
         If this is `max_iterations`, the modes had not settled.
+
+    Examples
+    --------
+    >>> times = np.arange(1000) / 2000
+    >>> rs.vmd(rs.Audio(np.cos(200 * np.pi * times) + np.cos(600 * np.pi * times), 2000), n_modes=2)
+    <Decomposition: 1000 samples, modes at 100, 300 Hz>
     """
 
     modes: Array
     centres: Array
     rate: float
     iterations: int
+
+    def __repr__(self) -> str:
+        centres = ", ".join(f"{centre:.3g}" for centre in self.centres[:8]) + ", ..." * (
+            len(self.centres) > 8
+        )
+        unit = "cycles per sample" if self.rate == 1 else "Hz"
+        return f"<Decomposition: {self.modes.shape[1]} samples, modes at {centres} {unit}>"
 
 
 def vmd(
@@ -64,6 +78,7 @@ def vmd(
     signal : Audio or array_like, shape (n,)
         Real, of any scale. Bring speech down to 2 to 4 kHz first, or modes land on the noise above it.
     n_modes : int
+        How many modes to split it into.
     alpha : float
         A mode's gain is ``1 / (1 + alpha * (f - centre)**2)``, with f in cycles per sample, as in vmdpy.
     tau : float
@@ -75,12 +90,25 @@ def vmd(
     tolerance : float
         The iteration ends when the modes change by this share of the signal's energy.
     max_iterations : int
+        The iteration ends here at the latest.
     engine : {"numba", "vmdpy"}
         ``"vmdpy"`` runs that library, for cross-checking. It takes no list of start frequencies, and has
         its own limit of 500 iterations.
+
+    Returns
+    -------
+    Decomposition
+        Each mode keeps one centre throughout. For modes that glide with a voice, see `track_modes`.
+
+    Examples
+    --------
+    >>> n = np.arange(1000)
+    >>> rs.vmd(np.cos(0.1 * np.pi * n) + np.cos(0.4 * np.pi * n), n_modes=2).centres.round(2)
+    array([0.05, 0.2 ])
     """
     samples, rate = (signal.samples, signal.rate) if isinstance(signal, Audio) else (np.asarray(signal), 1.0)
     _check_signal(samples)
+    require_numbers(alpha=alpha, tau=tau, tolerance=tolerance, max_iterations=max_iterations)
     if not (
         isinstance(n_modes, int | np.integer) and 1 <= n_modes <= min(len(samples), MAX_VALUES / len(samples))
     ):
@@ -110,6 +138,8 @@ def vmd(
         )
         modes = idct(spectra, norm="ortho", orthogonalize=False, overwrite_x=True)
     elif engine == "vmdpy":
+        if max_iterations != _VMDPY_ITERATIONS:
+            raise RadarSpeechError("vmdpy has its own limit of iterations; leave max_iterations out.")
         modes, centres, iterations = _run_vmdpy(samples, n_modes, alpha, tau, dc, start, tolerance)
     else:
         raise RadarSpeechError(f"engine is {engine!r}; choose 'numba' or 'vmdpy'.")
@@ -133,10 +163,11 @@ def _start_centres(start: str | ArrayLike, n_modes: int, rate: float) -> Array:
     if isinstance(start, str):
         if start in _VMDPY_STARTS:
             return np.arange(n_modes) / (2 * n_modes) * (start == "uniform")
-    elif (centres := np.asarray(start, float) / rate).shape == (n_modes,) and all(
-        abs(centres - 0.25) <= 0.25
-    ):
-        return centres
+    else:
+        with suppress(TypeError, ValueError):  # no numbers
+            centres = np.asarray(start, float) / rate
+            if centres.shape == (n_modes,) and all(abs(centres - 0.25) <= 0.25):
+                return centres
     raise RadarSpeechError(
         f"start is {start!r}; give 'uniform', 'zero', or {n_modes} frequencies from 0 to {rate / 2:g}."
     )

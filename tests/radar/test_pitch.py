@@ -135,6 +135,23 @@ def test_confidence_falls_with_the_signal_and_is_0_without_a_voice():
     assert not clear.confidence[~clear.voiced].any()
 
 
+@pytest.mark.parametrize("condition", ["hum", "moving"])
+def test_a_demodulated_vibration_gives_the_track_of_its_capture(condition):
+    capture = simulated(condition=condition).capture
+    assert rs.compare_pitch(rs.track_pitch(rs.demodulate(capture)), rs.track_pitch(capture)).frames_wrong < 3
+
+
+def test_the_modes_of_the_tracker_are_the_harmonics_of_the_voice():
+    simulation = simulated(condition="bench")
+    decomposition, vibration = rs.track_modes(simulation.capture), rs.demodulate(simulation.capture).samples
+    assert np.std(decomposition.modes.sum(axis=0) - vibration) < 0.1 * vibration.std()
+    for order, mode in enumerate(decomposition.modes[:3], 1):
+        heard = rs.praat_pitch(rs.Audio(mode, decomposition.rate), fmin=100 * order, fmax=160 * order)
+        assert np.nanmedian(np.abs(heard.f0 / simulation.pitch.f0 / order - 1)) < 0.01
+    with pytest.raises(rs.RadarSpeechError, match="No voice"):
+        rs.track_modes(simulated(held(np.nan)).capture)
+
+
 def test_the_paper_method_works_on_a_bench_and_not_under_hum():
     bench = simulated(condition="bench")
     assert rs.compare_pitch(rs.track_pitch(bench.capture, method="paper"), bench.pitch).relative_error < 2
@@ -207,6 +224,8 @@ def test_f0_alone_imports_nothing_for_video_plots_or_devices():
         (rs.Capture(np.ones(20), 8000), {}, "too short"),
         (np.ones(8000), {}, r"Capture\(samples, rate\)"),
         (rs.Capture(np.ones(8000), 8000), {"fmin": 300, "fmax": 100}, "rising range"),
+        (rs.Capture(np.ones(8000), 8000), {"fmin": "60"}, "fmin is of type str"),
+        (rs.Capture(np.ones(8000), 8000), {"rate": 4000}, "are for a file"),
         (rs.Capture(np.ones(8000), 8000), {"method": "yin"}, "default, paper"),
     ],
 )

@@ -47,6 +47,14 @@ def test_speech_gives_its_pitch_and_none_of_its_treble():
     assert density[hertz > 1300].sum() < 1e-4 * density.sum()
 
 
+def test_a_jaw_shifts_its_echo_by_the_doppler_of_its_speed():
+    voice = rs.PitchTrack(np.arange(201) / 100, 150, np.clip(np.arange(201) / 100 - 0.5, 0, 1))
+    simulation = simulated(voice, sway_m=0, jaw_db=40, jaw_m=0.02, **IDEAL)
+    turns = np.unwrap(np.angle(simulation.capture.samples))[[3000, 5000]] / (2 * np.pi)
+    opened = 0.02 * np.diff(simulation.pitch.level[[75, 125]]) / 5e-6
+    assert np.diff(turns) * 299_792_458 / 24e9 / 2 == pytest.approx(opened, rel=0.02)
+
+
 def test_the_seed_decides_everything():
     first, again, other = (simulated(seed=seed).capture.samples for seed in (1, 1, 2))
     assert np.array_equal(first, again)
@@ -59,6 +67,9 @@ def test_the_seed_decides_everything():
         (lambda: rs.RadarScene(vibration_m=5), "vibration_m is 5"),
         (lambda: rs.RadarScene(snr_db=np.nan), "snr_db is nan"),
         (lambda: rs.simulate(sentence(), scene="windy", rng=0), "bench, jack"),
+        (lambda: rs.RadarScene(rate="fast"), "rate is of type str"),
+        (lambda: rs.simulate(np.ones(8000), rng=0), "Audio or PitchTrack"),
+        (lambda: rs.simulate(sentence(), rng=-1), "a seed"),
         (lambda: rs.simulate(sentence(), kind="laser", rng=0), "accelerometer"),
         (lambda: rs.simulate(rs.PitchTrack([0, 1e6], 100), rng=0), "lasts"),
     ],

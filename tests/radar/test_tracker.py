@@ -58,3 +58,11 @@ def test_bad_blocks_are_named(block, message):
     tracker.feed(np.ones(9))
     with pytest.raises(rs.RadarSpeechError, match=message):
         tracker.feed(block)
+
+
+def test_a_flushed_tracker_takes_no_more():
+    tracker = PitchTracker(np.float32(8000))
+    tracker.feed(np.ones(999))
+    assert len(tracker.flush().times) == 13
+    with pytest.raises(rs.RadarSpeechError, match="make a new one"):
+        tracker.feed(np.ones(999))
