@@ -1,18 +1,41 @@
 """The one error and the one warning that the package gives on purpose."""
 
 import warnings
-from numbers import Real
+from collections.abc import Iterable, Mapping
+from numbers import Integral, Real
 from os import PathLike
 from pathlib import Path
+from types import NoneType
 from typing import Any
 
 
 class RadarSpeechError(ValueError):
-    """Input that cannot be used. The message names the cause and the remedy."""
+    """Input that cannot be used. The message names the cause and the remedy.
+
+    It is a `ValueError`.
+
+    Examples
+    --------
+    >>> try:
+    ...     rs.read_capture("missing.wav")
+    ... except rs.RadarSpeechError as error:
+    ...     print(error)
+    missing.wav: no such file; check the name and the folder.
+    """
 
 
 class RadarSpeechWarning(UserWarning):
-    """Input that was used, but has a fault that its owner should know of."""
+    """Input that was used, but has a fault that its owner should know of.
+
+    Examples
+    --------
+    To stop at doubtful input:
+
+    >>> import warnings
+    >>> with warnings.catch_warnings():
+    ...     warnings.simplefilter("error", rs.RadarSpeechWarning)
+    ...     capture = rs.read_capture("data_samples/test/take09.radar.wav")
+    """
 
 
 def warn(message: str) -> None:
@@ -23,7 +46,7 @@ def warn(message: str) -> None:
 def require_type(name: str, value: object, *kinds: type) -> None:
     """Raise unless the argument called `name` is of one of the `kinds`."""
     if not isinstance(value, kinds):
-        wanted = " or ".join(kind.__name__ for kind in kinds)
+        wanted = " or ".join("None" if kind is NoneType else kind.__name__ for kind in kinds)
         raise RadarSpeechError(f"{name} is of type {type(value).__name__}; give {wanted}.")
 
 
@@ -32,6 +55,32 @@ def require_numbers(**arguments: object) -> None:
     for name, value in arguments.items():
         if not isinstance(value, Real):
             raise RadarSpeechError(f"{name} is of type {type(value).__name__}; give a number.")
+
+
+def require_integers(*, least: int | None = None, **arguments: object) -> None:
+    """Raise unless each argument is one whole number, no less than `least`. A NumPy integer is one."""
+    for name, value in arguments.items():
+        if not isinstance(value, Integral):
+            raise RadarSpeechError(f"{name} is of type {type(value).__name__}; give a whole number.")
+        if least is not None and value < least:
+            raise RadarSpeechError(f"{name} is {value}; give {least} or more.")
+
+
+def require_functions(**arguments: object) -> None:
+    """Raise unless each argument can be called."""
+    for name, value in arguments.items():
+        if not callable(value):
+            raise RadarSpeechError(f"{name} is of type {type(value).__name__}; give a function.")
+
+
+def require_list(name: str, values: object, *kinds: type) -> list[Any]:
+    """Return the items of a list or other iterable, each of which must be of one of the `kinds`."""
+    if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
+        raise RadarSpeechError(f"{name} is of type {type(values).__name__}; give a list.")
+    items = list(values)
+    for number, item in enumerate(items):
+        require_type(f"{name}[{number}]", item, *kinds)
+    return items
 
 
 def require_file(path: str | Path) -> Path:

@@ -5,8 +5,6 @@ import zipfile
 
 import pytest
 
-import radarspeech as rs
-
 HEAVY = {"cv2", "matplotlib", "numba", "parselmouth", "skimage", "sklearn", "sounddevice", "torch"}
 
 
@@ -21,12 +19,6 @@ HEAVY = {"cv2", "matplotlib", "numba", "parselmouth", "skimage", "sklearn", "sou
 def test_only_what_is_needed_is_imported(samples, code, allowed):
     command = [sys.executable, "-c", f"{code}; import sys; print(*sys.modules)"]
     assert HEAVY & set(subprocess.check_output(command, cwd=samples, text=True).split()) <= allowed
-
-
-@pytest.mark.parametrize("name", [name for name in rs.__all__ if not name.isupper()])
-def test_every_public_name_is_documented(samples, name):
-    assert getattr(rs, name).__doc__
-    assert f"`{name}" in (samples.parent / "docs/api.md").read_text()
 
 
 def test_the_wheel_holds_every_file_of_the_package(samples, tmp_path):

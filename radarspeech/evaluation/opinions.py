@@ -4,13 +4,14 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import stdtrit
 
-from radarspeech.errors import RadarSpeechError
+from radarspeech.errors import RadarSpeechError, require_list, require_numbers
 from radarspeech.io.tables import read_table
 
 SCALES = {
@@ -43,7 +44,10 @@ class Opinion:
     low, high : float
         A 95 % interval, kept within the scale; NaN for a single rating. It treats both the listeners and
         the takes as samples, since ratings by one listener, or of one take, are not independent.
-    listeners, ratings, scale : int
+    listeners, ratings : int
+        How many there were.
+    scale : int
+        The highest score.
     """
 
     mean: float
@@ -55,18 +59,41 @@ class Opinion:
 
 
 def read_ratings(paths: str | Path | Iterable[str | Path], *, scale: int | None = None) -> list[Rating]:
-    """Read CSV files with the columns ``listener``, ``take``, ``condition`` and ``score``.
+    """Read the ratings that a listening test saved.
 
-    The number of points is in the column ``scale``; `scale` is for files without one, and defaults to 5.
     A rating that was saved twice counts once. Listeners and conditions are matched without regard to case.
+
+    Parameters
+    ----------
+    paths : str or Path, or several
+        CSV files with the columns ``listener``, ``take``, ``condition`` and ``score``, and optionally
+        ``scale``. A row with no score is skipped.
+    scale : {5, 4}, optional
+        The number of points, for files that do not state it; by default 5.
+
+    Returns
+    -------
+    list of Rating
+        Named tuples of ``listener``, ``take``, ``condition``, ``score`` and ``scale``.
+
+    Examples
+    --------
+    >>> with open("ratings.csv", "w") as file:
+    ...     print("listener,take,condition,score", file=file)
+    ...     print("A,take09,recovered,4", file=file)
+    >>> rs.read_ratings("ratings.csv")
+    [Rating(listener='A', take='take09', condition='recovered', score=4.0, scale=5)]
     """
+    paths = require_list("paths", [paths] if isinstance(paths, str | PathLike) else paths, str, PathLike)
+    if scale is not None:
+        check_scale(scale)
     ratings: dict[tuple[str, ...], Rating] = {}
     spellings: dict[str, str] = {}
 
     def as_first_spelt(name: str) -> str:
         return spellings.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name)
 
-    for path in [paths] if isinstance(paths, str | Path) else paths:
+    for path in paths:
         for place, row in _rows(path, scale):
             rating = row._replace(
                 listener=as_first_spelt(row.listener), condition=as_first_spelt(row.condition)
@@ -81,8 +108,31 @@ def read_ratings(paths: str | Path | Iterable[str | Path], *, scale: int | None 
     return list(ratings.values())
 
 
-def mean_opinion_scores(ratings: Sequence[Rating]) -> dict[str, Opinion]:
-    """Return the score of each condition, the best first."""
+def mean_opinion_scores(ratings: Sequence[Rating] | str | Path) -> dict[str, Opinion]:
+    """Return the mean opinion score of each condition, the best first.
+
+    Parameters
+    ----------
+    ratings : sequence of Rating, or str or Path
+        From `read_ratings`, or a file for it to read. All must be on one scale.
+
+    Returns
+    -------
+    dict of str to Opinion
+        Each has the ``mean`` of the listeners' own means, a 95 % interval from ``low`` to ``high``, and the
+        numbers of ``listeners`` and ``ratings``.
+
+    Examples
+    --------
+    >>> with open("ratings.csv", "w") as file:
+    ...     print("listener,take,condition,score", file=file)
+    ...     print("A,take09,recovered,4", file=file)
+    ...     print("B,take09,recovered,3", file=file)
+    >>> rs.mean_opinion_scores("ratings.csv")["recovered"].mean
+    3.5
+    """
+    ratings = read_ratings(ratings) if isinstance(ratings, str | Path) else ratings
+    ratings = require_list("ratings", ratings, Rating)
     if not ratings:
         raise RadarSpeechError("There are no ratings; give files in which some scores are filled in.")
     if len({rating.scale for rating in ratings}) > 1:
@@ -94,6 +144,7 @@ def mean_opinion_scores(ratings: Sequence[Rating]) -> dict[str, Opinion]:
 
 def check_scale(scale: float, *, place: str = "scale") -> int:
     """Return the number of points of a scale that exists."""
+    require_numbers(scale=scale)
     if scale not in SCALES:
         raise RadarSpeechError(f"{place}: there is no scale of {scale:g} points; use 5 or 4.")
     return int(scale)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from radarspeech.dsp.lag import cross_correlation, parabolic_peak, peak_margin
-from radarspeech.errors import RadarSpeechError
+from radarspeech.errors import RadarSpeechError, require_numbers, require_type
 from radarspeech.signals import FRAME_RATE, Array, PitchTrack, frame_times
 
 MAX_OFFSET = 30.0
@@ -27,24 +27,44 @@ class Alignment:
         How much faster the radar's clock runs; 1e-4 is 100 ppm.
     confidence : float or None
         0 when another offset fits as well, 1 for a perfect and unique match. None if the offset was given.
+
+    Examples
+    --------
+    >>> clock = rs.Alignment(0.25)
+    >>> print(clock)
+    offset +0.250 s (given)
+    >>> clock.radar_time(np.array([0.0, 1.0]))
+    array([0.25, 1.25])
     """
 
     offset: float
     drift: float = 0.0
     confidence: float | None = None
 
+    def __post_init__(self) -> None:
+        require_numbers(offset=self.offset, drift=self.drift)
+        if self.confidence is not None:
+            require_numbers(confidence=self.confidence)
+        if not (np.isfinite(self.offset) and abs(self.drift) < 1):
+            raise RadarSpeechError(
+                f"No clock has an offset of {self.offset:g} s and a drift of {self.drift:g}; "
+                "give seconds, and a drift such as 1e-4 for 100 ppm."
+            )
+
     def radar_time(self, times: Array) -> Array:
         """Convert times from the other clock to the radar's."""
-        return self.offset + (1 + self.drift) * times
+        return self.offset + (1 + self.drift) * np.asarray(times)
 
     def other_time(self, times: Array) -> Array:
         """Convert times from the radar's clock to the other."""
-        return (times - self.offset) / (1 + self.drift)
+        return (np.asarray(times) - self.offset) / (1 + self.drift)
 
     def apply(self, pitch: PitchTrack, *, duration: float | None = None) -> PitchTrack:
         """Put a radar track on the other clock, from 0 to `duration` (by default, to the track's end)."""
+        require_type("pitch", pitch, PitchTrack)
         if duration is None:
             duration = max(self.other_time(pitch.times)[-1], 0)
+        require_numbers(duration=duration)
         times = frame_times(duration)
         moved = pitch.at(self.radar_time(times))
         return PitchTrack(times, moved.f0, moved.level, moved.confidence)
@@ -56,8 +76,35 @@ class Alignment:
 
 
 def align_pitch(radar: PitchTrack, microphone: PitchTrack, *, max_offset: float = MAX_OFFSET) -> Alignment:
-    """Find the offset and drift at which two pitch tracks of one utterance agree, within `max_offset` s."""
+    """Find the offset and drift at which two pitch tracks of one utterance agree.
+
+    Parameters
+    ----------
+    radar : PitchTrack
+        From `track_pitch`, on the radar's clock.
+    microphone : PitchTrack
+        From `praat_pitch`, on the clock of the other recording.
+    max_offset : float
+        Seconds to search in each direction. The drift is sought within 300 ppm.
+
+    Returns
+    -------
+    Alignment
+        Its `apply` puts the radar's track on the microphone's clock.
+
+    Examples
+    --------
+    >>> radar = rs.track_pitch("data_samples/test/take09.radar.wav")
+    >>> microphone = rs.praat_pitch(rs.read_audio("data_samples/test/take09.mic.wav"))
+    >>> clock = rs.align_pitch(radar, microphone)
+    >>> rs.compare_pitch(clock.apply(radar), microphone).gross_errors < 1
+    True
+    """
+    require_numbers(max_offset=max_offset)
+    if not 0 <= max_offset < np.inf:
+        raise RadarSpeechError(f"max_offset is {max_offset:g}; give the seconds to search, such as 30.")
     for name, track in (("radar", radar), ("microphone", microphone)):
+        require_type(name, track, PitchTrack)
         if not track.voiced.any():
             raise RadarSpeechError(f"No voice was found in the {name} recording, so it cannot be lined up.")
     usual_f0 = float(np.nanmedian(microphone.f0))
