@@ -80,12 +80,18 @@ def recover(
     outputs = outputs_in(output, [take.name for take in takes], endings)
     check_outputs(outputs, inputs=[model, *recordings(source, takes)], overwrite=overwrite)
     model_file = (require_file(model).absolute(), model.stat().st_mtime_ns)
-    _load(*model_file)  # a bad model is reported once, and not for every take
     speak = partial(
         _recover, model_file=model_file, folder=output, endings=endings, force=force, overwrite=overwrite
     )
     then = partial(_play, folder=output) if play else None
-    process_each(speak, takes, label="Recovering", jobs=jobs, then=then)
+    try:
+        process_each(speak, takes, label="Recovering", jobs=jobs, then=then)
+    except _BadModelError as error:
+        raise RadarSpeechError(str(error)) from error
+
+
+class _BadModelError(Exception):
+    """Ends the whole run, where a `RadarSpeechError` would be reported again for every take."""
 
 
 def _play(take: Take, *, folder: Path) -> None:
@@ -103,7 +109,10 @@ def _load(path: Path, modified: int) -> "SpeakerModel":
     """Each worker reads the model once, which costs less than sending it with every take."""
     from radarspeech.speaker.model_file import load_model
 
-    return load_model(path)
+    try:
+        return load_model(path)
+    except (RadarSpeechError, OSError) as error:
+        raise _BadModelError(str(error)) from error
 
 
 def _recover(

@@ -1,5 +1,7 @@
 """One function over many inputs, on all cores, carrying on past those that fail."""
 
+import atexit
+import gc
 import os
 import threading
 import time
@@ -96,6 +98,8 @@ def _in_workers(
 def _start_worker(parent: int) -> None:
     # joblib gives each worker its share of the cores through variables that OpenCV does not read.
     os.environ.setdefault("OPENCV_FOR_THREADS_NUM", os.environ.get("OMP_NUM_THREADS", "1"))
+    gc.set_threshold(50_000)  # imports make many objects and no garbage
+    atexit.register(gc.freeze)  # nor is there any point in collecting on the way out
     _end_with_parent(parent)
 
 
