@@ -13,7 +13,10 @@ def test_each_figure_against_a_count_by_frame():
     errors = rs.compare_pitch(
         rs.PitchTrack(TIMES, [100, 98, 110, 200, np.nan, 150, np.nan, np.nan]), REFERENCE
     )
-    assert astuple(errors) == pytest.approx((28, 25, 25, 40, 50))
+    assert astuple(errors) == pytest.approx(
+        (28, 25, 25, 40, 50, 37.5, np.std(1200 * np.log2([1, 0.98, 1.1])))
+    )
+    assert (errors.gpe, errors.vde, errors.ffe) == (25, 25, 37.5)
     assert "frames wrong     50.00 %" in str(errors)
 
 

@@ -1,11 +1,12 @@
 """The values that pass between stages.
 
 Each is frozen, checked once, and carries its own rate or times. Units are seconds, hertz and pixels.
-NaN means unvoiced or not found. `dataclasses.replace` makes an edited copy.
+NaN means unvoiced or not found. `dataclasses.replace` makes an edited copy. A value copies the
+arrays that it is given, but for those that are `sealed`, which nobody can change.
 """
 
 from radarspeech.signals.examples import Example
-from radarspeech.signals.fields import FRAME_RATE, Array, frame_times, interpolate
+from radarspeech.signals.fields import FRAME_RATE, Array, frame_times, interpolate, sealed
 from radarspeech.signals.formants import FormantTrack
 from radarspeech.signals.lips import LipTrack
 from radarspeech.signals.pitch import PitchTrack
@@ -22,4 +23,5 @@ __all__ = [
     "PitchTrack",
     "frame_times",
     "interpolate",
+    "sealed",
 ]

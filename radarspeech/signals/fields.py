@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from radarspeech.errors import RadarSpeechError
+from radarspeech.errors import RadarSpeechError, require_numbers
 
 Array = NDArray[Any]
 
@@ -39,9 +39,44 @@ def freeze(signal: object, **fields: Any) -> None:
         object.__setattr__(signal, name, value)
 
 
+def sealed(array: Array) -> Array:
+    """Make read-only an array that was just built, so that a signal can keep it without a copy."""
+    for each in (array, array.base):
+        if isinstance(each, np.ndarray):
+            each.flags.writeable = False
+    return array
+
+
+def owned(array: Array, dtype: np.dtype[Any]) -> Array:
+    """Return `array` itself if it is `sealed`, as those of every signal are, and otherwise a sealed copy."""
+    owner = array.base if isinstance(array.base, np.ndarray) else array
+    can_change = array.flags.writeable or owner.flags.writeable or not owner.flags.owndata
+    return sealed(array.astype(dtype, copy=can_change))
+
+
+def as_array(name: str, values: ArrayLike, dtype: type | None = None) -> Array:
+    """Like `numpy.asarray`, with an error that names the argument. Complex numbers are never made real."""
+    try:
+        array = np.asarray(values)
+        if not (dtype and np.iscomplexobj(array)):
+            return np.asarray(array, dtype)
+    except (TypeError, ValueError):
+        pass
+    raise RadarSpeechError(f"{name} is no array of {'real ' if dtype else ''}numbers; give one.")
+
+
+def checked_span(start: float, end: float | None) -> tuple[float, float]:
+    """Return the two times of a cut, with infinity for no end."""
+    end = np.inf if end is None else end
+    require_numbers(start=start, end=end)
+    if not 0 <= start < end:
+        raise RadarSpeechError(f"Cannot cut from {start:g} to {end:g} s; give rising times from 0 on.")
+    return float(start), float(end)
+
+
 def checked_times(times: ArrayLike) -> Array:
     """Return a copy of `times`, which must be finite and strictly rising."""
-    times = np.array(times, dtype=float)
+    times = as_array("times", times, float).copy()
     if times.ndim != 1 or not len(times):
         raise RadarSpeechError(f"times has shape {times.shape}; give one time for each frame, in seconds.")
     if (wrong := np.flatnonzero(~np.isfinite(times) | (np.diff(times, prepend=-np.inf) <= 0))).size:
@@ -53,8 +88,9 @@ def checked_times(times: ArrayLike) -> Array:
 
 def per_frame(name: str, values: ArrayLike, shape: tuple[int, ...], *, gaps: bool = False) -> Array:
     """Return a copy of `values` spread to `shape`, so that a constant serves for every frame."""
+    values = as_array(name, values, float)
     try:
-        values = np.array(np.broadcast_to(np.asarray(values, dtype=float), shape))
+        values = np.array(np.broadcast_to(values, shape))
     except ValueError:
         raise RadarSpeechError(f"{name} must be numbers of shape {shape}, a row for each time.") from None
     if np.isinf(values).any() or (not gaps and np.isnan(values).any()):

@@ -1,20 +1,18 @@
 """What the vocal tract does over time: every control of the synthesizer but F0."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from radarspeech.errors import RadarSpeechError
-from radarspeech.signals.fields import Array, checked_times, freeze, interpolate, per_frame
+from radarspeech.signals.fields import Array, as_array, checked_times, freeze, interpolate, per_frame
+from radarspeech.signals.tables import FRICATION_HZ, Layout, formant_layout
+from radarspeech.signals.track import Track
 
-FRICATION_HZ = (1800, 2700, 3600, 4600, 5700, 7000)
-"""Centre frequencies of the synthesizer's parallel resonators."""
 
-
-@dataclass(frozen=True, eq=False, init=False)
-class FormantTrack:
+@dataclass(frozen=True, eq=False, init=False, repr=False)
+class FormantTrack(Track):
     """Resonances and source levels, frame by frame.
 
     A constant, or one row, serves for every frame. Levels are the RMS that the source has in the output,
@@ -36,9 +34,13 @@ class FormantTrack:
         Frequency and bandwidth of the resonator that shapes the source: the quality of the voice.
     nasal : ndarray, shape (n, 4)
         Frequency and bandwidth of the nasal resonator, then of the antiresonator. When equal, they cancel.
+
+    Examples
+    --------
+    >>> rs.FormantTrack([0, 0.5], [700, 1200, 2600])
+    <FormantTrack: 2 frames from 0.00 to 0.50 s, median formants 700, 1200, 2600 Hz>
     """
 
-    times: Array
     frequencies: Array
     bandwidths: Array
     voice: Array
@@ -60,7 +62,8 @@ class FormantTrack:
     ) -> None:
         times = checked_times(times)
         n = len(times)
-        frequencies = per_frame("frequencies", frequencies, (n, np.atleast_1d(frequencies).shape[-1]))
+        frequencies = np.atleast_1d(as_array("frequencies", frequencies, float))
+        frequencies = per_frame("frequencies", frequencies, (n, frequencies.shape[-1]))
         bandwidths = 50 + 0.04 * frequencies if bandwidths is None else bandwidths
         controls = {
             "frequencies": frequencies,
@@ -80,15 +83,17 @@ class FormantTrack:
             raise RadarSpeechError("A bandwidth of 0 Hz would ring for ever; try 100.")
         freeze(self, times=times, **controls)
 
-    @classmethod
-    def join(cls, tracks: Sequence["FormantTrack"]) -> "FormantTrack":
-        """Put tracks that follow one another in time into one."""
-        return cls(
-            *(np.concatenate([getattr(track, field.name) for track in tracks]) for field in fields(cls))
-        )
+    def __repr__(self) -> str:
+        medians = ", ".join(f"{hertz:.0f}" for hertz in np.median(self.frequencies, axis=0))
+        return self._described(f"median formants {medians} Hz")
+
+    @property
+    def layout(self) -> Layout:
+        """For each field, its columns in a table."""
+        return formant_layout(self.frequencies.shape[1])
 
     def at(self, times: ArrayLike) -> "FormantTrack":
-        """Read the track at other times, holding its first and last frames beyond its ends."""
+        """Read the track at other `times`, in seconds, holding its first and last frames beyond its ends."""
         times = checked_times(times)
         controls = {name: values for name, values in vars(self).items() if name != "times"}
         return FormantTrack(

@@ -6,11 +6,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from radarspeech.errors import RadarSpeechError
-from radarspeech.signals.fields import Array, checked_times, freeze, per_frame
+from radarspeech.signals.fields import Array, as_array, checked_times, freeze, owned, per_frame
+from radarspeech.signals.tables import LIPS, Layout
+from radarspeech.signals.track import Track
 
 
-@dataclass(frozen=True, eq=False, init=False)
-class LipTrack:
+@dataclass(frozen=True, eq=False, init=False, repr=False)
+class LipTrack(Track):
     """The outer lips in each frame of a video; NaN where they were not found.
 
     Attributes
@@ -27,9 +29,13 @@ class LipTrack:
         RGB pictures of the mouth, steadied for position, scale, roll and light.
     roll : ndarray, shape (n,)
         Radians by which the head leans clockwise; width and height are measured along its axes.
+
+    Examples
+    --------
+    >>> rs.LipTrack([0, 0.04, 0.08, 0.12], width=[50, 52, 51, np.nan], height=[20, 24, 22, np.nan])
+    <LipTrack: 4 frames from 0.00 to 0.12 s, lips found in 75 %>
     """
 
-    times: Array
     width: Array
     height: Array
     center: Array
@@ -56,10 +62,24 @@ class LipTrack:
         center = per_frame("center", center, (len(times), 2), gaps=True)
         found = np.isfinite(width + height)
         confidence = per_frame("confidence", found if confidence is None else confidence, times.shape)
-        if crops is not None and (crops.ndim != 4 or len(crops) != len(times)):
-            raise RadarSpeechError(f"crops has shape {crops.shape}; give ({len(times)}, rows, columns, 3).")
+        if crops is not None:
+            crops = as_array("crops", crops)
+            if crops.ndim != 4 or len(crops) != len(times):
+                raise RadarSpeechError(
+                    f"crops has shape {crops.shape}; give ({len(times)}, rows, columns, 3)."
+                )
+            crops = owned(crops, crops.dtype)
         freeze(self, times=times, width=width, height=height, center=center)
         freeze(self, confidence=confidence, crops=crops, roll=per_frame("roll", roll, times.shape, gaps=True))
+
+    def __repr__(self) -> str:
+        crops = "" if self.crops is None else ", with crops"
+        return self._described(f"lips found in {100 * self.found.mean():.0f} %{crops}")
+
+    @property
+    def layout(self) -> Layout:
+        """For each field but the crops, its columns in a table."""
+        return LIPS
 
     @property
     def found(self) -> Array:

@@ -1,21 +1,22 @@
 """What the vocal folds do over time."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from radarspeech.errors import RadarSpeechError
 from radarspeech.signals.fields import Array, checked_times, freeze, per_frame
+from radarspeech.signals.tables import PITCH, Layout
+from radarspeech.signals.track import SLACK, Track
 
 LOWEST_F0 = 50
 HIGHEST_F0 = 800
 """Hertz, from a creak to a child's shout: the range that is searched where `fmin` and `fmax` are None."""
 
 
-@dataclass(frozen=True, eq=False, init=False)
-class PitchTrack:
+@dataclass(frozen=True, eq=False, init=False, repr=False)
+class PitchTrack(Track):
     """Fundamental frequency, voicing and level, frame by frame.
 
     Attributes
@@ -28,9 +29,16 @@ class PitchTrack:
         RMS of the vibration, in the units of the signal it came from. By default 1 where voiced, else 0.
     confidence : ndarray, shape (n,)
         From 0 to 1: how sure it is that the frame is voiced at `f0`. The default is as for `level`.
+
+    Examples
+    --------
+    >>> track = rs.PitchTrack([0, 0.01, 0.02, 0.03], [120, 124, 130, np.nan])
+    >>> track
+    <PitchTrack: 4 frames from 0.00 to 0.03 s, 75 % voiced, median F0 124 Hz>
+    >>> track.at([0.005]).f0
+    array([122.])
     """
 
-    times: Array
     f0: Array
     level: Array
     confidence: Array
@@ -53,27 +61,24 @@ class PitchTrack:
         confidence = per_frame("confidence", voiced if confidence is None else confidence, times.shape)
         freeze(self, times=times, f0=f0, level=level, confidence=confidence)
 
-    @classmethod
-    def join(cls, tracks: Sequence["PitchTrack"]) -> "PitchTrack":
-        """Put tracks that follow one another in time into one."""
-        return cls(
-            *(np.concatenate([getattr(track, field.name) for track in tracks]) for field in fields(cls))
-        )
+    def __repr__(self) -> str:
+        median = f", median F0 {np.nanmedian(self.f0):.0f} Hz" if self.voiced.any() else ""
+        return self._described(f"{100 * self.voiced.mean():.0f} % voiced{median}")
+
+    @property
+    def layout(self) -> Layout:
+        """For each field, its columns in a table."""
+        return PITCH
 
     @property
     def voiced(self) -> Array:
         """True for each frame that has an F0."""
         return np.isfinite(self.f0)
 
-    def frames(self, rows: slice) -> "PitchTrack":
-        """Return some of the frames, at their own times."""
-        return PitchTrack(*(getattr(self, field.name)[rows] for field in fields(self)))
-
     def at(self, times: ArrayLike) -> "PitchTrack":
-        """Read the track at other times. Beyond its ends it is unvoiced and silent."""
+        """Read the track at other `times`, in seconds. Beyond its ends it is unvoiced and silent."""
         times = checked_times(times)
-        slack = 1e-6  # so that rounding does not push an end frame outside
-        inside = (times >= self.times[0] - slack) & (times <= self.times[-1] + slack)
+        inside = (times >= self.times[0] - SLACK) & (times <= self.times[-1] + SLACK)
 
         def read(values: Array) -> Array:
             return np.interp(times, self.times, values) * inside
