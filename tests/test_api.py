@@ -153,6 +153,14 @@ def test_reprs_are_a_line_or_two(example):
                 assert " at 0x" not in lines[0]
 
 
+def test_a_value_keeps_no_array_of_its_caller(example):
+    if inspect.isclass(example.thing) and example.name not in RESULTS:
+        for (arguments, options), value in zip(example.calls, example.values, strict=True):
+            given = [one for one in (*arguments, *options.values()) if isinstance(one, np.ndarray)]
+            kept = {name: one for name, one in vars(value).items() if isinstance(one, np.ndarray)}
+            assert not [name for name in kept if any(np.shares_memory(kept[name], one) for one in given)]
+
+
 def complaint_about(thing, arguments):
     """Say what is amiss with the answer to a wrong call, or None if that is a RadarSpeechError."""
     try:

@@ -11,4 +11,9 @@ if missing := [name for name in ("torch", "safetensors", "transformers") if find
         f'The deep module needs {", ".join(missing)}; in a clone of radarspeech, run: pip install ".[deep]"'
     )
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+_load, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+
+
+def __getattr__(name: str) -> object:
+    # The manual of 0.1 calls write_results by a name that radarspeech has for another function.
+    return _load("write_results" if name == "write_report" else name)

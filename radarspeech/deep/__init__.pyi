@@ -13,7 +13,7 @@ from .multimodal.noise import degrade as degrade
 from .multimodal.probes import linear_probe as linear_probe
 from .multimodal.protocol import Experiment as Experiment
 from .multimodal.protocol import run_protocol as run_protocol
-from .multimodal.report import write_report as write_report
+from .multimodal.report import write_results as write_results
 from .multimodal.rvtall import read_rvtall as read_rvtall
 from .multimodal.system import MultimodalModel as MultimodalModel
 from .multimodal.trials import Trial as Trial
@@ -24,3 +24,5 @@ from .multimodal.whisper import word_accuracy as word_accuracy
 from .series import Series as Series
 from .series import lip_motion as lip_motion
 from .training import Schedule as Schedule
+
+write_report = write_results

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
+import torch
 from scipy import fft
 
 from radarspeech.signals import Array, Audio, interpolate
@@ -40,10 +40,10 @@ class MelScale:
         phase = np.exp(2j * np.pi * np.random.default_rng(0).random(magnitude.shape)).astype(np.complex64)
         before = np.zeros_like(phase)
         for _ in range(iterations):
-            consistent = self._stft(self._istft(magnitude * phase, hop)[:length], hop)
+            consistent = self._stft(self._istft(magnitude * phase, hop, length), hop)
             pushed, before = consistent + MOMENTUM * (consistent - before), consistent
             phase = pushed / (np.abs(pushed) + 1e-12)
-        return Audio(self._istft(magnitude * phase, hop)[:length], self.rate)
+        return Audio(self._istft(magnitude * phase, hop, length), self.rate)
 
     @cached_property
     def _taper(self) -> Array:
@@ -53,6 +53,7 @@ class MelScale:
     @cached_property
     def _filters(self) -> Array:
         """Triangles that are even on the mel scale, each with a sum of 1; shape (bins, bands)."""
+        # transformers has such a bank, but importing it for that costs 0.9 s.
         corners = 700 * (np.geomspace(1, 1 + self.rate / 2 / 700, self.bands + 2) - 1)
         hz = fft.rfftfreq(len(self._taper), 1 / self.rate)
         triangles = np.array([np.interp(hz, corners[k : k + 3], [0, 1, 0]) for k in range(self.bands)]).T
@@ -67,17 +68,13 @@ class MelScale:
         return spectrum
 
     def _stft(self, samples: Array, hop: int) -> Array:
-        size = len(self._taper)
-        padded = np.pad(samples.astype(np.float32, copy=False), size // 2)
-        return fft.rfft(sliding_window_view(padded, size)[::hop] * self._taper)
+        signal, taper = torch.tensor(samples, dtype=torch.float32), torch.from_numpy(self._taper)
+        spectra = torch.stft(signal, len(taper), hop, window=taper, pad_mode="constant", return_complex=True)
+        return spectra.numpy().T
 
-    def _istft(self, spectra: Array, hop: int) -> Array:
-        pieces = (fft.irfft(spectra) * self._taper).reshape(len(spectra), OVERLAP, hop)
-        total, weight = np.zeros((2, len(spectra) + OVERLAP - 1, hop), np.float32)
-        for k, part in enumerate(self._taper.reshape(OVERLAP, hop)):
-            total[k : k + len(spectra)] += pieces[:, k]
-            weight[k : k + len(spectra)] += part**2
-        return (total / weight).ravel()[len(self._taper) // 2 :]
+    def _istft(self, spectra: Array, hop: int, length: int) -> Array:
+        taper = torch.from_numpy(self._taper)
+        return torch.istft(torch.from_numpy(spectra.T), len(taper), hop, window=taper, length=length).numpy()
 
 
 def mfcc(log_mel: Array, *, count: int) -> Array:

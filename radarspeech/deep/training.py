@@ -16,7 +16,7 @@ from torch import Tensor, nn
 
 from radarspeech.deep.checkpoints import Checkpoint
 from radarspeech.deep.hardware import Team, best_device, seeded, suits_bfloat16
-from radarspeech.errors import RadarSpeechError
+from radarspeech.errors import RadarSpeechError, require_integers, require_numbers
 from radarspeech.progress import Progress
 from radarspeech.signals import Array
 
@@ -35,10 +35,18 @@ class Schedule:
     Attributes
     ----------
     epochs : int
+        Passes over the training items.
     batch_size : int
         Items in one step, over all processes.
     learning_rate, weight_decay : float
         Of AdamW.
+
+    Examples
+    --------
+    >>> from radarspeech import deep
+    >>> schedule = deep.Schedule(epochs=10, learning_rate=0.002)
+    >>> [round(schedule.rate_at(share), 6) for share in (0, 0.5, 1)]
+    [0.0, 0.001, 0.0]
     """
 
     epochs: int
@@ -47,6 +55,10 @@ class Schedule:
     weight_decay: float = 0.05
 
     def __post_init__(self) -> None:
+        require_integers(epochs=self.epochs, batch_size=self.batch_size)
+        require_numbers(learning_rate=self.learning_rate, weight_decay=self.weight_decay)
+        if not self.weight_decay >= 0:
+            raise RadarSpeechError(f"weight_decay is {self.weight_decay}; give 0 or more.")
         if min(self.epochs, self.batch_size) < 1 or not self.learning_rate > 0:
             raise RadarSpeechError(f"{self} cannot train; give positive epochs, batch size and rate.")
 

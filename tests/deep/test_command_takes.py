@@ -109,8 +109,14 @@ def test_a_sound_track_gives_the_offset_only_when_it_may_be_read(tmp_path):
 def test_a_bad_row_is_named(folder, model, tmp_path, row, message):
     (tmp_path / "rows.csv").write_text(f"take,start_s,end_s,label\n{row}\n")
     with pytest.raises(rs.RadarSpeechError, match=message):
-        segments = read_segments(tmp_path / "rows.csv")
-        recognise_commands(rs.find_takes(folder), segments=segments, model=CommandModel.load(model))
+        recognise_commands(folder, segments=read_segments(tmp_path / "rows.csv"), model=model)
+
+
+def test_files_serve_as_well_as_what_is_read_from_them(folder, model):
+    table = folder / "asked.csv"
+    values = {"segments": read_segments(table), "model": CommandModel.load(model)}
+    from_values = recognise_commands(rs.find_takes(folder), **values)
+    assert recognise_commands(folder, segments=table, model=model) == from_values
 
 
 def test_labels_that_differ_only_in_case_are_pointed_out(tmp_path):

@@ -89,6 +89,13 @@ def test_bad_input_is_explained(classifier):
         CommandClassifier().predict(commands)
     with pytest.raises(rs.RadarSpeechError, match="speech=Audio"):
         Command(np.zeros(100))
+    for setting in CommandClassifier().get_params():
+        with pytest.raises(rs.RadarSpeechError):
+            CommandClassifier(**{setting: "text"}).fit(commands, labels)
+    with pytest.raises(rs.RadarSpeechError, match="give a list"):
+        classifier.predict(commands[0])
+    with pytest.raises(rs.RadarSpeechError, match="call fit first"):
+        CommandClassifier().save("never.safetensors")
 
 
 def test_the_kalman_filter_follows_a_steady_speed_across_gaps_and_lowers_noise():

@@ -113,6 +113,20 @@ def test_bad_trials_are_refused(trials):
         fit_multimodal([replace(trials[0], content="")])
 
 
+def test_an_option_that_can_have_no_effect_is_pointed_out(trials):
+    with pytest.raises(rs.RadarSpeechError, match="normalization names 'uwb1'"):
+        fit_multimodal(trials, normalization={"uwb1": "global"})
+    model = fit_multimodal(trials[:2], pretrain=False, **QUICK | {"schedule": Schedule(1)})
+    with pytest.warns(rs.RadarSpeechWarning, match="no content embedding"):
+        model.layers(trials[0].streams, content="low")
+
+
+def test_the_results_are_written_under_either_name():
+    from radarspeech.deep import write_report, write_results
+
+    assert write_report is write_results
+
+
 def test_the_loss_against_values_worked_out_by_hand():
     flat = torch.zeros(1, 2, 3)
     weights = [float(mid_range_loss(flat + error, flat)) / error**2 for error in (0.05, 0.5, 5)]

@@ -1,7 +1,7 @@
 """The command classifier, in the manner of scikit-learn."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
@@ -13,6 +13,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from torch import Tensor
 from torch.nn import functional
 
+from radarspeech.deep.arguments import as_reals, check_run
 from radarspeech.deep.commands.augmentation import varied
 from radarspeech.deep.commands.features import Command, FeatureMaker, Features, Spectrum
 from radarspeech.deep.commands.network import Fusion, FusionNetwork, Layout
@@ -21,7 +22,13 @@ from radarspeech.deep.hardware import seeded
 from radarspeech.deep.scaling import Scaler
 from radarspeech.deep.training import Schedule, fit_network
 from radarspeech.deep.weights import Weights, arrays_of, with_weights
-from radarspeech.errors import RadarSpeechError
+from radarspeech.errors import (
+    RadarSpeechError,
+    require_integers,
+    require_list,
+    require_numbers,
+    require_shape,
+)
 from radarspeech.progress import Progress
 from radarspeech.regression.projection import Projection
 from radarspeech.signals import Array
@@ -63,11 +70,21 @@ class CommandClassifier(ClassifierMixin, BaseEstimator):
     epochs : int, optional
         By default 25, or more for a small set.
     seed : int
+        For the first weights, the order of the examples and their augmentation.
 
     Attributes
     ----------
     classes_ : ndarray of str
         The labels in sorted order, as the columns of `predict_proba` are.
+
+    Examples
+    --------
+    >>> from radarspeech import deep
+    >>> times = np.linspace(0, 0.5, 25)
+    >>> up, down = (deep.Command(motion=deep.Series(times, slope * times)) for slope in (1, -1))
+    >>> classifier = deep.CommandClassifier(epochs=20).fit([up, down] * 4, ["up", "down"] * 4)
+    >>> classifier.predict([down, up]).tolist()
+    ['down', 'up']
     """
 
     fusion: Fusion = "transformer"
@@ -85,8 +102,26 @@ class CommandClassifier(ClassifierMixin, BaseEstimator):
         checkpoints: str | Path | None = None,
         progress: Progress = lambda share: None,
     ) -> "CommandClassifier":
-        """Learn from examples. Training is saved in the folder `checkpoints`, and resumes from it."""
-        self._check(commands, labels)
+        """Learn from examples, and return the classifier.
+
+        Parameters
+        ----------
+        commands : sequence of Command
+            Each has at least one stream.
+        labels : sequence of str
+            One for each command; at least two must differ.
+        checkpoints : str or Path, optional
+            A folder in which training is saved as it goes, and from which it resumes.
+        progress : callable, optional
+            Called with the share of the work that is done, from 0 to 1.
+        """
+        commands, labels = (
+            require_list("commands", commands, Command),
+            require_list("labels", labels, Hashable),
+        )
+        check_run(checkpoints, progress)
+        self.check_settings()
+        _check_labels(commands, labels)
         names, answers = np.unique(np.asarray(labels, str), return_inverse=True)
         maker = FeatureMaker.fit(commands, spectrum=self.spectrum)
         features, layout = _stacked(commands, maker), Layout(*maker.sizes, len(names), self.fusion)
@@ -122,9 +157,8 @@ class CommandClassifier(ClassifierMixin, BaseEstimator):
 
     def predict_proba(self, commands: Sequence[Command]) -> Array:
         """Return shape (commands, classes). The row is zero for a command with no stream that was learned."""
-        if not hasattr(self, "learned_"):
-            raise RadarSpeechError("The classifier has learned nothing yet; call fit first.")
-        chances = np.zeros((len(commands), len(self.learned_.labels)))
+        commands = require_list("commands", commands, Command)
+        chances = np.zeros((len(commands), len(self._learned.labels)))
         for start in range(0, len(commands), COMMANDS_AT_ONCE):
             features = _stacked(commands[start : start + COMMANDS_AT_ONCE], self.learned_.features)
             if len(sensed := np.flatnonzero(features.durations.any(axis=1))):
@@ -139,6 +173,9 @@ class CommandClassifier(ClassifierMixin, BaseEstimator):
 
     def decide(self, chances: Array) -> Array:
         """Turn the result of `predict_proba` into that of `predict`."""
+        require_numbers(min_confidence=self.min_confidence)
+        chances = as_reals("chances", chances)
+        require_shape("chances", chances, None, len(self._learned.labels))
         is_sure = (chances.max(axis=1) >= self.min_confidence) & chances.any(axis=1)
         return np.where(is_sure, self.classes_[chances.argmax(axis=1)], NONE_OF_THESE)
 
@@ -153,7 +190,7 @@ class CommandClassifier(ClassifierMixin, BaseEstimator):
 
     def contents(self) -> dict:
         """Return what a file must hold of the classifier."""
-        return {"settings": self.get_params(), "learned": self.learned_}
+        return {"settings": self.get_params(), "learned": self._learned}
 
     @classmethod
     def from_contents(cls, contents: dict) -> "CommandClassifier":
@@ -162,16 +199,28 @@ class CommandClassifier(ClassifierMixin, BaseEstimator):
         classifier.learned_ = contents["learned"]
         return classifier
 
-    def _check(self, commands: Sequence[Command], labels: Sequence[str]) -> None:
+    def check_settings(self) -> None:
+        """Raise unless `fit` can use the settings, which scikit-learn wants stored unchecked."""
+        require_numbers(min_confidence=self.min_confidence)
+        require_integers(least=0, seed=self.seed)
+        if self.epochs is not None:
+            require_integers(least=1, epochs=self.epochs)
         for value, choices in ((self.fusion, get_args(Fusion)), (self.spectrum, get_args(Spectrum))):
             if value not in choices:
                 raise RadarSpeechError(f"There is no setting {value!r}; choose {' or '.join(choices)}.")
-        if len(commands) != len(labels):
-            raise RadarSpeechError(
-                f"There are {len(commands)} commands and {len(labels)} labels; give one each."
-            )
-        if len(set(labels)) < 2:
-            raise RadarSpeechError("There is nothing to tell apart; give examples of at least two labels.")
+
+    @property
+    def _learned(self) -> Learned:
+        if not hasattr(self, "learned_"):
+            raise RadarSpeechError("The classifier has learned nothing yet; call fit first.")
+        return self.learned_
+
+
+def _check_labels(commands: Sequence[Command], labels: Sequence[str]) -> None:
+    if len(commands) != len(labels):
+        raise RadarSpeechError(f"There are {len(commands)} commands and {len(labels)} labels; give one each.")
+    if len(set(labels)) < 2:
+        raise RadarSpeechError("There is nothing to tell apart; give examples of at least two labels.")
 
 
 def _stacked(commands: Sequence[Command], maker: FeatureMaker) -> Features:

@@ -36,6 +36,13 @@ class Command:
         From a microphone, or the radar after `demodulate`.
     motion : Series, optional
         From `lip_motion`, or any other sensor, over the same stretch of time.
+
+    Examples
+    --------
+    >>> from radarspeech import deep
+    >>> throat = rs.demodulate(rs.read_capture("data_samples/test/take09.radar.wav"))
+    >>> deep.Command(speech=throat)
+    Command(... s of speech, no motion)
     """
 
     speech: Audio | None = None
@@ -46,6 +53,10 @@ class Command:
             raise RadarSpeechError(
                 "A Command takes speech=Audio(samples, rate) and motion=Series(times, values)."
             )
+
+    def __repr__(self) -> str:
+        speech = f"{self.speech.duration:.2f} s of speech" if self.speech else "no speech"
+        return f"Command({speech}, {self.motion or 'no motion'})"
 
 
 class Features(NamedTuple):

@@ -3,15 +3,38 @@
 import numpy as np
 
 from radarspeech.deep.series import Series
+from radarspeech.errors import RadarSpeechError, require_numbers, require_type
 
 
 def kalman_filter(motion: Series, *, bandwidth: float = 10.0) -> Series:
     """Filter each channel as a position whose velocity wanders. Only past readings are used.
 
     The gains depend on the ratio of process noise to measurement noise alone, so channels need no common
-    unit. That ratio is set so that, at a high sampling rate, the filter's natural frequency is `bandwidth`
-    hertz. Uneven times and gaps are taken into account.
+    unit. Uneven times and gaps are taken into account.
+
+    Parameters
+    ----------
+    motion : Series
+        The noisy readings.
+    bandwidth : float
+        The filter's natural frequency in hertz, at a high sampling rate. It sets the ratio of the noises.
+
+    Returns
+    -------
+    Series
+        At the same times.
+
+    Examples
+    --------
+    >>> from radarspeech import deep
+    >>> noise = deep.Series(np.arange(1000) / 1000, np.random.default_rng(0).normal(size=1000))
+    >>> bool(deep.kalman_filter(noise).values.std() < 0.4)
+    True
     """
+    require_type("motion", motion, Series)
+    require_numbers(bandwidth=bandwidth)
+    if not 0 < bandwidth < np.inf:
+        raise RadarSpeechError(f"bandwidth is {bandwidth:g}; give a frequency in hertz, such as 10.")
     if len(motion.times) < 2:
         return motion
     steps = np.diff(motion.times)

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from radarspeech.errors import RadarSpeechError, warn
+from radarspeech.deep.arguments import as_reals
+from radarspeech.errors import RadarSpeechError, require_list, require_numbers, require_type, warn
 from radarspeech.io import kinds
 from radarspeech.io.tables import read_table, write_table
 from radarspeech.signals import Array
@@ -18,7 +19,23 @@ PLACE = ("take", "start_s", "end_s")
 
 @dataclass(frozen=True)
 class Segment:
-    """A stretch of a take, in seconds on the video's clock, and what was said in it if that is known."""
+    """A stretch of a take, and what was said in it if that is known.
+
+    Attributes
+    ----------
+    take : str
+        The take's name, with no folder or extension.
+    start, end : float
+        Seconds on the video's clock.
+    label : str
+        The command; empty if it is not known.
+
+    Examples
+    --------
+    >>> from radarspeech import deep
+    >>> print(deep.Segment("monday", 1.2, 1.65, "stop"))
+    monday from 1.2 to 1.65 s
+    """
 
     take: str
     start: float
@@ -26,6 +43,9 @@ class Segment:
     label: str = ""
 
     def __post_init__(self) -> None:
+        require_type("take", self.take, str)
+        require_type("label", self.label, str)
+        require_numbers(start=self.start, end=self.end)
         if not self.take:
             raise RadarSpeechError("The take has no name; fill it in.")
         if not (isfinite(self.end) and 0 <= self.start < self.end):
@@ -44,7 +64,29 @@ def covered(times: Array, *, segments: Sequence[Segment]) -> Array:
 
 
 def read_segments(path: str | Path, *, labelled: bool = True) -> list[Segment]:
-    """Read a CSV file with the columns ``take``, ``start_s``, ``end_s`` and, if `labelled`, ``label``."""
+    """Read the table that says where each command was spoken.
+
+    Parameters
+    ----------
+    path : str or Path
+        A CSV file with the columns ``take``, ``start_s``, ``end_s`` and ``label``.
+    labelled : bool
+        Whether every row must have a label, as for training. If not, the column may be missing.
+
+    Returns
+    -------
+    list of Segment
+        In the file's order.
+
+    Examples
+    --------
+    >>> from radarspeech import deep
+    >>> with open("known.csv", "w") as file:
+    ...     print("take,start_s,end_s,label", file=file)
+    ...     print("monday,1.20,1.65,stop", file=file)
+    >>> deep.read_segments("known.csv")
+    [Segment(take='monday', start=1.2, end=1.65, label='stop')]
+    """
     table = read_table(path, required=[*PLACE, "label"] if labelled else PLACE)
     starts, ends = (table.numbers(name).tolist() for name in PLACE[1:])
     rows = zip(table.lines, table.text("take"), starts, ends, table.text("label"), strict=True)
@@ -63,11 +105,46 @@ def read_segments(path: str | Path, *, labelled: bool = True) -> list[Segment]:
     return segments
 
 
+def as_segments(segments: Sequence[Segment] | str | Path, *, labelled: bool) -> list[Segment]:
+    """Return the segments, or read those of a file."""
+    if isinstance(segments, str | Path):
+        return read_segments(segments, labelled=labelled)
+    if not (segments := require_list("segments", segments, Segment)):
+        raise RadarSpeechError("There are no segments; give a CSV file, or a list from read_segments.")
+    if labelled and (blank := [segment for segment in segments if not segment.label]):
+        raise RadarSpeechError(f"{blank[0]} has no label; give it one, or leave it out.")
+    return segments
+
+
 def write_answers(
     path: str | Path, segments: Sequence[Segment], *, confidences: Sequence[float], overwrite: bool = False
 ) -> None:
-    """Write the segments as `read_segments` reads them, each with the probability of its likeliest label."""
-    rows = zip(segments, confidences, strict=True)
+    """Write segments as `read_segments` reads them, with a column ``confidence``.
+
+    Parameters
+    ----------
+    path : str or Path
+        The CSV file.
+    segments : sequence of Segment
+        As `recognise_commands` returns them.
+    confidences : sequence of float
+        For each segment, the probability of its likeliest label, or NaN.
+    overwrite : bool
+        Replace a file even if it is no earlier result of the same kind.
+
+    Examples
+    --------
+    >>> from radarspeech import deep
+    >>> deep.write_answers("answers.csv", [deep.Segment("monday", 1.2, 1.65, "stop")], confidences=[0.9])
+    >>> deep.read_segments("answers.csv")[0].label
+    'stop'
+    """
+    segments, chances = require_list("segments", segments, Segment), as_reals("confidences", confidences)
+    if chances.shape != (len(segments),):
+        raise RadarSpeechError(
+            f"confidences has shape {chances.shape}; give a number for each of {len(segments)} segments."
+        )
+    rows = zip(segments, chances.tolist(), strict=True)
     write_table(
         path,
         [*PLACE, "label", "confidence"],

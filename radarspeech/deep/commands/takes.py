@@ -4,10 +4,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from os import PathLike
 from pathlib import Path
+from types import NoneType
 
 import numpy as np
 
+from radarspeech.deep.arguments import check_run
 from radarspeech.deep.commands.classifier import CLASSIFIER_FILE, NONE_OF_THESE, CommandClassifier
 from radarspeech.deep.commands.recordings import (
     MARGIN,
@@ -17,12 +20,14 @@ from radarspeech.deep.commands.recordings import (
     sense_recording,
     voice_levels,
 )
-from radarspeech.deep.commands.segments import Segment, covered
+from radarspeech.deep.commands.segments import Segment, as_segments, covered
 from radarspeech.deep.files import TensorFormat
 from radarspeech.dsp.context import Context
-from radarspeech.errors import RadarSpeechError, warn
+from radarspeech.errors import RadarSpeechError, require_functions, require_integers, require_type, warn
 from radarspeech.io.takes import Take
+from radarspeech.lips.region import Region
 from radarspeech.pipeline.batch import run_reporting
+from radarspeech.pipeline.measuring import as_takes
 from radarspeech.progress import Progress, part_of
 from radarspeech.regression.projection import Projection
 from radarspeech.signals import Array, frame_times
@@ -52,10 +57,32 @@ MODEL_FILE = TensorFormat(
 
 @dataclass(frozen=True, eq=False)
 class CommandModel:
-    """A classifier for takes, and what lines their radar and video up."""
+    """What `train_commands` learned.
+
+    Attributes
+    ----------
+    classifier : CommandClassifier
+        Fitted to the demodulated radar and the lips.
+    timing : Timing or None
+        Finds a take's offset from its lips. None if no training take showed a face.
+
+    Examples
+    --------
+    >>> from radarspeech import deep
+    >>> known = [deep.Segment("take01", 0.4, 0.9, "go"), deep.Segment("take01", 1.0, 1.5, "stop")]
+    >>> brief = deep.CommandClassifier(epochs=2)
+    >>> model = deep.train_commands("data_samples/train", segments=known, classifier=brief)
+    >>> model.save("commands.safetensors")
+    >>> deep.CommandModel.load("commands.safetensors")
+    CommandModel(... labels, finds offsets)
+    """
 
     classifier: CommandClassifier
     timing: Timing | None
+
+    def __repr__(self) -> str:
+        offsets = "finds offsets" if self.timing else "needs offsets"
+        return f"CommandModel({len(self.classifier.classes_)} labels, {offsets})"
 
     def save(self, path: str | Path, *, overwrite: bool = False) -> None:
         """Write the model at exactly `path`."""
@@ -69,20 +96,55 @@ class CommandModel:
 
 
 def train_commands(
-    takes: Sequence[Take],
+    takes: Sequence[Take] | str | Path,
     *,
-    segments: Sequence[Segment],
+    segments: Sequence[Segment] | str | Path,
     classifier: CommandClassifier | None = None,
+    region: Region | None = None,
     checkpoints: str | Path | None = None,
     jobs: int = -1,
     progress: Progress = lambda share: None,
 ) -> CommandModel:
-    """Fit `classifier`, by default a new one, to labelled segments. No microphone is needed.
+    """Learn to tell commands apart by the radar and the lips. No microphone is needed.
 
     Pauses between the segments are learned as `NONE_OF_THESE`. A take that cannot be read is left out,
     with a warning.
+
+    Parameters
+    ----------
+    takes : sequence of Take, or str or Path
+        Takes, or a folder or manifest of them. Only those that the segments name are read.
+    segments : sequence of Segment, or str or Path
+        The labelled commands, or a file for `read_segments`.
+    classifier : CommandClassifier, optional
+        It is fitted in place; by default, a new one.
+    region : (left, top, width, height), optional
+        As for `track_lips`, in every take.
+    checkpoints : str or Path, optional
+        A folder in which training is saved as it goes, and from which it resumes.
+    jobs : int
+        Processes that read the takes; -1 is one for each core.
+    progress : callable, optional
+        Called with the share of the work that is done, from 0 to 1.
+
+    Returns
+    -------
+    CommandModel
+
+    Examples
+    --------
+    >>> from radarspeech import deep
+    >>> known = [deep.Segment("take01", 0.4, 0.9, "go"), deep.Segment("take01", 1.0, 1.5, "stop")]
+    >>> brief = deep.CommandClassifier(epochs=2)
+    >>> model = deep.train_commands("data_samples/train", segments=known, classifier=brief)
+    >>> model.classifier.classes_.tolist()
+    ['go', ...'stop']
     """
+    takes, segments = as_takes(takes, region=region), as_segments(segments, labelled=True)
+    require_type("classifier", classifier, CommandClassifier, NoneType)
+    check_run(checkpoints, progress)
     classifier = classifier or CommandClassifier()
+    classifier.check_settings()
     recordings = _sense(takes, segments, True, jobs, part_of(progress, part=0, parts=2))
     timing = fit_timing(recordings, segments=segments)
     recordings = {name: timing.placed(one) if timing else one for name, one in recordings.items()}
@@ -100,17 +162,53 @@ def train_commands(
 
 
 def recognise_commands(
-    takes: Sequence[Take],
+    takes: Sequence[Take] | str | Path,
     *,
-    segments: Sequence[Segment],
-    model: CommandModel,
+    segments: Sequence[Segment] | str | Path,
+    model: CommandModel | str | Path,
+    region: Region | None = None,
     jobs: int = -1,
     progress: Progress = lambda share: None,
 ) -> tuple[list[Segment], list[float]]:
-    """Return the segments with their labels filled in, and the probability of each one's likeliest label.
+    """Tell which command was said in each segment. No sound track is read.
 
-    No sound track is read. Where a take cannot be read there is a warning, an empty label and NaN.
+    Parameters
+    ----------
+    takes : sequence of Take, or str or Path
+        Takes, or a folder or manifest of them. Only those that the segments name are read.
+    segments : sequence of Segment, or str or Path
+        The stretches to name, or a file for `read_segments`. They need no labels.
+    model : CommandModel, or str or Path
+        From `train_commands`, or its file.
+    region : (left, top, width, height), optional
+        As for `track_lips`, in every take.
+    jobs : int
+        Processes that read the takes; -1 is one for each core.
+    progress : callable, optional
+        Called with the share of the work that is done, from 0 to 1.
+
+    Returns
+    -------
+    answers : list of Segment
+        The segments with their labels filled in. Where a take cannot be read there is a warning, and the
+        label is empty.
+    confidences : list of float
+        The probability of each one's likeliest label, or NaN.
+
+    Examples
+    --------
+    >>> from radarspeech import deep
+    >>> known = [deep.Segment("take01", 0.4, 0.9, "go"), deep.Segment("take01", 1.0, 1.5, "stop")]
+    >>> brief = deep.CommandClassifier(epochs=2)
+    >>> model = deep.train_commands("data_samples/train", segments=known, classifier=brief)
+    >>> asked = [deep.Segment("take01", 0.4, 0.9)]
+    >>> deep.recognise_commands("data_samples/train", segments=asked, model=model)
+    ([Segment(take='take01', start=0.4, end=0.9, label='...')], [0...])
     """
+    takes, segments = as_takes(takes, region=region), as_segments(segments, labelled=False)
+    require_type("model", model, CommandModel, str, PathLike)
+    require_functions(progress=progress)
+    model = model if isinstance(model, CommandModel) else CommandModel.load(model)
     recordings = _sense(takes, segments, False, jobs, progress)
     for name, recording in recordings.items():
         recordings[name] = placed = model.timing.placed(recording) if model.timing else recording
@@ -132,6 +230,7 @@ def _sense(
     takes: Sequence[Take], segments: Sequence[Segment], use_sound_track: bool, jobs: int, progress: Progress
 ) -> dict[str, Recording]:
     """Return the recording of each take that the segments name."""
+    require_integers(jobs=jobs)
     by_name, names = {take.name: take for take in takes}, list(dict.fromkeys(one.take for one in segments))
     if unknown := [name for name in names if name not in by_name]:
         raise RadarSpeechError(

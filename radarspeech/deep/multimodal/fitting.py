@@ -3,10 +3,12 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
+from types import NoneType
 
 import numpy as np
 from torch import Tensor
 
+from radarspeech.deep.arguments import check_run
 from radarspeech.deep.hardware import seeded
 from radarspeech.deep.multimodal.loss import hybrid_loss
 from radarspeech.deep.multimodal.networks import Pretraining, RecoveryNetwork
@@ -16,7 +18,14 @@ from radarspeech.deep.multimodal.trials import Trial
 from radarspeech.deep.scaling import Scaler
 from radarspeech.deep.training import Schedule, fit_network
 from radarspeech.deep.weights import arrays_of
-from radarspeech.errors import RadarSpeechError, warn
+from radarspeech.errors import (
+    RadarSpeechError,
+    require_integers,
+    require_list,
+    require_numbers,
+    require_type,
+    warn,
+)
 from radarspeech.progress import Progress, part_of
 from radarspeech.signals import Array, Audio
 
@@ -41,6 +50,7 @@ def fit_multimodal(
     Parameters
     ----------
     trials : sequence of Trial
+        The training utterances.
     streams : sequence of str, optional
         The names of those to read; by default, all that the first trial has. Each gets an encoder.
     pretrain : bool
@@ -55,16 +65,38 @@ def fit_multimodal(
     schedule : Schedule
         For each stage.
     seed : int
+        For the first weights and the order of the trials.
     checkpoints : str or Path, optional
         A folder in which training is saved as it goes, and from which it resumes.
     progress : callable, optional
+        Called with the share of the work that is done, from 0 to 1.
 
     Returns
     -------
     MultimodalModel
+
+    Examples
+    --------
+    >>> from radarspeech import deep
+    >>> times = np.arange(4000) / 8000
+    >>> tones = {"low": np.sin(700 * times), "high": np.sin(2000 * times)}
+    >>> tones = {name: rs.Audio(samples, 8000) for name, samples in tones.items()}
+    >>> trials = [deep.Trial({"laser": tone}, tone, content=name) for name, tone in tones.items()]
+    >>> model = deep.fit_multimodal(trials, window=0.5, schedule=deep.Schedule(epochs=2))
+    >>> model.recover({"laser": tones["low"]}).duration
+    0.5
     """
+    trials = require_list("trials", trials, Trial)
+    streams = None if streams is None else require_list("streams", streams, str)
+    require_type("normalization", normalization, Mapping, NoneType)
+    require_type("schedule", schedule, Schedule)
+    require_numbers(window=window)
+    require_integers(least=0, seed=seed)
+    check_run(checkpoints, progress)
     names = list(trials[0].streams if streams is None and trials else streams or ())
-    frames = round(window * GRID_RATE)
+    if unused := set(normalization or ()) - set(names):
+        raise RadarSpeechError(f"normalization names {unused.pop()!r}; the streams are {', '.join(names)}.")
+    frames = round(window * GRID_RATE) if np.isfinite(window) else 0
     if not trials or not names or frames < 2:
         raise RadarSpeechError(
             "There is nothing to learn from; give trials, a stream and a window in seconds."

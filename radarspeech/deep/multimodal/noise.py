@@ -1,11 +1,13 @@
 """What a microphone would have heard in a crowd: the baseline that the sensors have to beat."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 from scipy import signal
 
-from radarspeech.errors import RadarSpeechError
+from radarspeech.deep.arguments import as_audio, as_sounds
+from radarspeech.errors import RadarSpeechError, require_numbers, require_type
 from radarspeech.signals import Array, Audio
 
 TALKERS = 6
@@ -22,17 +24,50 @@ def add_babble(speech: Audio, *, others: Sequence[Audio], snr: float, rng: np.ra
     return Audio(_mixed(speech.samples, _babble(speech, others, rng), snr), speech.rate)
 
 
-def degrade(speech: Audio, *, others: Sequence[Audio], snr: float = -8, rng: np.random.Generator) -> Audio:
-    """Apply the paper's noise baseline.
+def degrade(
+    speech: Audio | str | Path,
+    *,
+    others: Sequence[Audio | str | Path],
+    snr: float = -8,
+    rng: np.random.Generator | int,
+) -> Audio:
+    """Apply the multimodal paper's noise baseline.
 
-    In order: reverberation, babble and white noise at `snr` decibels, a telephone's band, compression,
-    clipping and bursts. The paper fixes only the reverberation time and the SNR.
+    In order: reverberation, babble and white noise, a telephone's band, compression, clipping and bursts.
+    The paper fixes only the reverberation time and the SNR.
+
+    Parameters
+    ----------
+    speech : Audio, or str or Path
+        The clean sound, or its file.
+    others : sequence of Audio, or of str or Path
+        Recordings from which the six voices of the babble are drawn.
+    snr : float
+        Decibels, by power over the whole of `speech`.
+    rng : numpy.random.Generator or int
+        A generator, or a seed.
+
+    Returns
+    -------
+    Audio
+        At 16 kHz, and as long as `speech`.
+
+    Examples
+    --------
+    >>> from radarspeech import deep
+    >>> clean = rs.read_audio("data_samples/test/take09.mic.wav")
+    >>> noisy = deep.degrade(clean, others=["data_samples/test/take10.mic.wav"], rng=0)
+    >>> rs.intelligibility(noisy, clean)[0] < 0.6
+    True
     """
-    speech = speech.resampled(16_000)
+    require_numbers(snr=snr)
+    require_type("rng", rng, np.random.Generator, int, np.integer)
+    rng, voices = np.random.default_rng(rng), as_sounds("others", others)
+    speech = as_audio("speech", speech).resampled(16_000)
     rate, length = speech.rate, len(speech.samples)
     tail = rng.standard_normal(round(RT60 * rate)) * np.logspace(0, -3, round(RT60 * rate))
     room = np.r_[1, tail / np.linalg.norm(tail)]  # as much reverberant energy as direct
-    noise = np.sqrt(1 - WHITE_SHARE) * _babble(speech, others, rng) + np.sqrt(WHITE_SHARE) * rng.normal(
+    noise = np.sqrt(1 - WHITE_SHARE) * _babble(speech, voices, rng) + np.sqrt(WHITE_SHARE) * rng.normal(
         size=length
     )
     heard = _mixed(signal.fftconvolve(speech.samples, room)[:length], noise, snr)

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from transformers import logging
 
-from radarspeech.errors import RadarSpeechError
+from radarspeech.errors import RadarSpeechError, require_type
 
 PRETRAINED_RATE = 16_000
 
@@ -29,6 +30,7 @@ def quietly() -> Iterator[None]:
 @quietly()
 def load_pretrained(source: str | Path, *, model: Any, processor: Any) -> tuple[Any, Any]:
     """Return an instance of each class, from a name on huggingface.co or a folder."""
+    require_type("source", source, str, PathLike)
     name, kind = str(source), model.config_class.model_type
     try:
         if model.config_class.get_config_dict(name)[0].get("model_type") != kind:

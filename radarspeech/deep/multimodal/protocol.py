@@ -2,12 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from math import nan
+from os import PathLike
 from pathlib import Path
+from types import NoneType
 
 import numpy as np
 
+from radarspeech.deep.arguments import check_run
 from radarspeech.deep.multimodal.fitting import SCHEDULE, fit_multimodal
 from radarspeech.deep.multimodal.noise import degrade
 from radarspeech.deep.multimodal.probes import Probe, linear_probe
@@ -16,9 +19,10 @@ from radarspeech.deep.multimodal.trials import Trial
 from radarspeech.deep.multimodal.wav2vec import WAV2VEC, Embedder
 from radarspeech.deep.multimodal.whisper import TUNING, WHISPER, Transcriber, word_accuracy
 from radarspeech.deep.training import Schedule
-from radarspeech.errors import RadarSpeechError
+from radarspeech.errors import RadarSpeechError, require_integers, require_list, require_numbers, require_type
 from radarspeech.progress import Progress, part_of
 from radarspeech.signals import Array, Audio
+from radarspeech.signals.fields import freeze
 
 MICROPHONE, NOISE = "microphone", "microphone at -8 dB"
 CALIBRATION_SHARE = 0.3
@@ -42,6 +46,12 @@ class Experiment:
         Names on huggingface.co, or folders.
     tuning : Schedule or None
         For fine-tuning Whisper on each condition's training sounds. None leaves that out.
+
+    Examples
+    --------
+    >>> from radarspeech import deep
+    >>> deep.Experiment(ladder=[["laser"], ["laser", "uwb1"]], folds=1)
+    Experiment(ladder=(('laser',), ('laser', 'uwb1')), folds=1)
     """
 
     ladder: Sequence[Sequence[str]] = (PAPER_STREAMS[:1], PAPER_STREAMS[:2], PAPER_STREAMS)
@@ -55,6 +65,24 @@ class Experiment:
     wav2vec: str | Path = WAV2VEC
     tuning: Schedule | None = TUNING
 
+    def __post_init__(self) -> None:
+        rungs = require_list("ladder", self.ladder, list, tuple)
+        freeze(self, ladder=tuple(tuple(require_list("A rung", rung, str)) for rung in rungs))
+        if not (self.ladder and all(self.ladder)):
+            raise RadarSpeechError('The ladder or a rung is empty; give lists of streams, as in [["laser"]].')
+        if self.folds is not None:
+            require_integers(least=1, folds=self.folds)
+        require_integers(least=0, seed=self.seed)
+        require_numbers(window=self.window)
+        require_type("schedule", self.schedule, Schedule)
+        require_type("tuning", self.tuning, Schedule, NoneType)
+        require_type("whisper", self.whisper, str, PathLike)
+        require_type("wav2vec", self.wav2vec, str, PathLike)
+
+    def __repr__(self) -> str:
+        changed = [one.name for one in fields(self) if getattr(self, one.name) != one.default]
+        return f"Experiment({', '.join(f'{name}={getattr(self, name)!r}' for name in changed)})"
+
 
 @dataclass(frozen=True, eq=False)
 class Score:
@@ -67,6 +95,9 @@ class Score:
     embedding: Array
     original_embedding: Array
 
+    def __repr__(self) -> str:
+        return f"Score({self.condition!r}, {self.trial.name!r}, {self.stock_accuracy:.0f} % of words)"
+
 
 @dataclass(frozen=True, eq=False)
 class Fold:
@@ -74,6 +105,9 @@ class Fold:
 
     scores: list[Score]
     probes: dict[tuple[str, str], Probe]
+
+    def __repr__(self) -> str:
+        return f"Fold({len(self.scores)} scores, {len(self.probes)} probes)"
 
 
 def leave_two_out(
@@ -104,10 +138,33 @@ def run_protocol(
     checkpoints: str | Path | None = None,
     progress: Progress = lambda share: None,
 ) -> Iterator[Fold]:
-    """Yield the results of each fold as it is finished; `write_report` sums them up.
+    """Leave two speakers out at a time, train each set of streams, and judge the recovered speech.
 
-    The recovery networks resume from the folder `checkpoints`. The judging is done again.
+    Parameters
+    ----------
+    trials : sequence of Trial
+        Of at least three speakers, as `read_rvtall` gives them.
+    experiment : Experiment
+        The settings.
+    checkpoints : str or Path, optional
+        A folder from which the recovery networks resume. The judging is done again.
+    progress : callable, optional
+        Called with the share of the work that is done, from 0 to 1.
+
+    Yields
+    ------
+    Fold
+        The ``scores`` and ``probes`` of each fold as it is finished; `write_results` sums them up.
+
+    Examples
+    --------
+    >>> from radarspeech import deep
+    >>> trials = deep.read_rvtall("Processed_cut_data")  # doctest: +SKIP
+    >>> folds = list(deep.run_protocol(trials, experiment=deep.Experiment(folds=1)))  # doctest: +SKIP
     """
+    trials = require_list("trials", trials, Trial)
+    require_type("experiment", experiment, Experiment)
+    check_run(checkpoints, progress)
     rng = np.random.default_rng(experiment.seed)
     splits = leave_two_out(trials, calibrate=experiment.calibrate, rng=rng)[: experiment.folds]
     judges = _Judges(Transcriber(experiment.whisper), Embedder(experiment.wav2vec), experiment)
@@ -133,7 +190,9 @@ def run_protocol(
                 progress=part_of(progress, part=part, parts=len(splits) * len(variants)),
             )
             condition = "+".join(streams) + ("" if pretrain else ", end to end")
-            recovered = [replace(t, audio=model.recover(t.streams, content=t.content)) for t in taught + test]
+            recovered = [
+                replace(t, audio=model.recover(t.streams, content=model.content_of(t))) for t in taught + test
+            ]
             scores += judges.score(condition, recovered, test, originals)
             for layer, probe in linear_probe(model, training=training, test=test).items():
                 probes[condition, layer] = probe

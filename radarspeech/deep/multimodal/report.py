@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from os import PathLike
 from pathlib import Path
+from types import NoneType
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -10,6 +12,7 @@ from matplotlib.figure import Figure
 from radarspeech.deep.multimodal.probes import Probe
 from radarspeech.deep.multimodal.protocol import Fold, Score
 from radarspeech.deep.multimodal.wav2vec import centre_similarity
+from radarspeech.errors import RadarSpeechError, require_list, require_type
 from radarspeech.io import kinds
 from radarspeech.io.output import Output, check_outputs
 from radarspeech.io.tables import table_kind, write_table
@@ -35,20 +38,47 @@ Row = list[str | float]
 
 
 def report_outputs(folder: str | Path) -> list[Output]:
-    """List the files that `write_report` writes, each with its kind."""
+    """List the files that `write_results` writes, each with its kind."""
     tables: list[Output] = [(Path(folder, name), table_kind(header)) for name, header in TABLES.items()]
     return [*tables, (Path(folder, PICTURE), kinds.FIGURE)]
 
 
-def write_report(
+def write_results(
     folder: str | Path,
     folds: Sequence[Fold],
     *,
     groups: Mapping[str, str] | None = None,
     overwrite: bool = False,
 ) -> list[Row]:
-    """Write the files of `REPORT_FILES`, and return the summary's rows. `groups` has each speaker's group."""
+    """Write the results of `run_protocol` as four CSV files and a picture.
+
+    Parameters
+    ----------
+    folder : str or Path
+        Gets ``summary.csv``, ``trials.csv``, ``probes.csv``, ``confusion.csv`` and ``confusion.png``.
+    folds : sequence of Fold
+        Those that are finished.
+    groups : mapping of str to str, optional
+        Each speaker's group; adds results for each group.
+    overwrite : bool
+        Replace a file even if it is no earlier result of the same kind.
+
+    Returns
+    -------
+    list of list
+        The rows of ``summary.csv``.
+
+    Examples
+    --------
+    >>> from radarspeech import deep
+    >>> folds = deep.run_protocol(trials, experiment=deep.Experiment())  # doctest: +SKIP
+    >>> rows = deep.write_results("results", folds)  # doctest: +SKIP
+    """
+    require_type("folder", folder, str, PathLike)
+    require_type("groups", groups, Mapping, NoneType)
     check_outputs(report_outputs(folder), overwrite=overwrite)
+    if not (folds := require_list("folds", folds, Fold)):
+        raise RadarSpeechError("There are no folds; give those that run_protocol yields.")
     scores = [score for fold in folds for score in fold.scores]
     probes = {key: sum((fold.probes[key] for fold in folds), Probe([], [])) for key in folds[0].probes}
     summary = summarize(scores, groups=groups or {})

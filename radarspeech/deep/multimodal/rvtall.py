@@ -8,13 +8,15 @@ The authors' scripts number the sensors' files by place in an unsorted listing, 
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from os import PathLike
 from pathlib import Path
+from types import NoneType
 
 import numpy as np
 
 from radarspeech.deep.multimodal.trials import Trial
 from radarspeech.deep.series import Series
-from radarspeech.errors import RadarSpeechError, warn
+from radarspeech.errors import RadarSpeechError, require_functions, require_list, require_type, warn
 from radarspeech.io.audio import read_audio
 from radarspeech.io.tables import read_table
 from radarspeech.progress import Progress
@@ -76,7 +78,30 @@ def read_rvtall(
         A CSV file with the columns ``subject``, ``sentence`` and ``text``, for sentences 7, 9 and 10, which
         differ between subjects. Without their text those are left out.
     progress : callable, optional
+        Called with the share of the work that is done, from 0 to 1.
+
+    Returns
+    -------
+    list of Trial
+        Named ``SUBJECT/ITEM/REPETITION``.
+
+    Examples
+    --------
+    A tree with one trial:
+
+    >>> from pathlib import Path
+    >>> from radarspeech import deep
+    >>> sound = rs.Audio(0.1 * np.sin(np.arange(16_000) / 10), 16_000)
+    >>> rs.write_audio("rvtall/Kinect_Processed/1/word3/audios/audio_proc_0.wav", sound)
+    >>> Path("rvtall/laser_processed/1/word3").mkdir(parents=True)
+    >>> np.save("rvtall/laser_processed/1/word3/sample1.npy", sound.resampled(1470).samples)
+    >>> deep.read_rvtall("rvtall", streams=["laser"])
+    [Trial('1/word3/1', 1.00 s, streams: laser)]
     """
+    require_type("folder", folder, str, PathLike)
+    require_type("sentences", sentences, str, PathLike, NoneType)
+    require_functions(progress=progress)
+    streams = require_list("streams", streams, str)
     if unknown := set(streams) - (FILES.keys() - {"audio"}):
         raise RadarSpeechError(
             f"RVTALL has no stream {min(unknown)!r}; choose from {', '.join([*FILES][1:])}."

@@ -11,10 +11,11 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 from transformers import WhisperForConditionalGeneration, WhisperProcessor
 
+from radarspeech.deep.arguments import as_audio, as_sounds, check_run
 from radarspeech.deep.hardware import best_device
 from radarspeech.deep.multimodal.pretrained import PRETRAINED_RATE, load_pretrained, quietly
 from radarspeech.deep.training import Schedule, fit_network
-from radarspeech.errors import RadarSpeechError
+from radarspeech.errors import RadarSpeechError, require_integers, require_list, require_type
 from radarspeech.progress import Progress
 from radarspeech.signals import Array, Audio
 
@@ -25,7 +26,18 @@ IGNORED = -100
 
 
 class Transcriber:
-    """Whisper, held to English. `source` is a name on huggingface.co, or a folder."""
+    """Whisper, held to English.
+
+    Parameters
+    ----------
+    source : str or Path
+        A name on huggingface.co, or a folder that holds the model as safetensors.
+
+    Examples
+    --------
+    >>> from radarspeech import deep
+    >>> text = deep.Transcriber().transcribe("data_samples/test/take09.mic.wav")  # doctest: +SKIP
+    """
 
     def __init__(self, source: str | Path = WHISPER) -> None:
         self.model, self.processor = load_pretrained(
@@ -35,17 +47,20 @@ class Transcriber:
         self._task = {"language": "english", "task": "transcribe"} if is_multilingual else {}
         self.processor.tokenizer.set_prefix_tokens(**self._task)
 
-    def transcribe(self, speech: Audio) -> str:
-        """Return the words in the first 30 s."""
+    def __repr__(self) -> str:
+        return f"Transcriber({self.model.name_or_path!r})"
+
+    def transcribe(self, speech: Audio | str | Path) -> str:
+        """Return the words in the first 30 s of a sound or its file."""
         device = best_device()
-        features = self._features([speech]).to(device)
+        features = self._features([as_audio("speech", speech)]).to(device)
         with quietly():
             tokens = self.model.to(device).generate(features, max_new_tokens=MOST_TOKENS, **self._task)
             return self.processor.tokenizer.decode(tokens[0], skip_special_tokens=True).strip()
 
     def fine_tuned(
         self,
-        sounds: Sequence[Audio],
+        sounds: Sequence[Audio | str | Path],
         *,
         texts: Sequence[str],
         schedule: Schedule = TUNING,
@@ -53,9 +68,29 @@ class Transcriber:
         checkpoints: str | Path | None = None,
         progress: Progress = lambda share: None,
     ) -> "Transcriber":
-        """Return a copy that was trained to hear `texts` in `sounds`, by cross-entropy."""
-        if not sounds or len(sounds) != len(texts):
-            raise RadarSpeechError(f"There are {len(sounds)} sounds and {len(texts)} texts; give one each.")
+        """Return a copy that was trained to hear `texts` in `sounds`, by cross-entropy.
+
+        Parameters
+        ----------
+        sounds : sequence of Audio, or of str or Path
+            The first 30 s of each are used.
+        texts : sequence of str
+            What was said in each.
+        schedule : Schedule
+            By default 2 epochs at a rate of 5e-5.
+        seed : int
+            For the order of the sounds.
+        checkpoints : str or Path, optional
+            A folder in which training is saved as it goes, and from which it resumes.
+        progress : callable, optional
+            Called with the share of the work that is done, from 0 to 1.
+        """
+        heard, texts = as_sounds("sounds", sounds), require_list("texts", texts, str)
+        require_type("schedule", schedule, Schedule)
+        require_integers(least=0, seed=seed)
+        check_run(checkpoints, progress)
+        if not heard or len(heard) != len(texts):
+            raise RadarSpeechError(f"There are {len(heard)} sounds and {len(texts)} texts; give one each.")
         tuned = copy.copy(self)
         tuned.model = copy.deepcopy(self.model)
         # The model puts the first token back as it shifts the labels into the decoder's input.
@@ -63,17 +98,17 @@ class Transcriber:
 
         def batch(numbers: Array, rng: np.random.Generator) -> list[Tensor]:
             labels = pad_sequence([tokens[n] for n in numbers], batch_first=True, padding_value=IGNORED)
-            return [self._features([sounds[n] for n in numbers]), labels]
+            return [self._features([heard[n] for n in numbers]), labels]
 
         fit_network(
             tuned.model,
             batch=batch,
             loss=lambda features, labels: tuned.model(input_features=features, labels=labels).loss,
-            count=len(sounds),
+            count=len(heard),
             schedule=schedule,
             seed=seed,
             checkpoints=checkpoints,
-            data=[*(sound.samples for sound in sounds), *(row.numpy() for row in tokens)],
+            data=[*(sound.samples for sound in heard), *(row.numpy() for row in tokens)],
             progress=progress,
         )
         return tuned
@@ -86,7 +121,28 @@ class Transcriber:
 
 
 def word_accuracy(heard: str, *, said: str) -> float:
-    """Return 100 less the word error rate in percent, and at least 0. Case and punctuation do not count."""
+    """Return 100 less the word error rate in percent, and at least 0. Case and punctuation do not count.
+
+    Parameters
+    ----------
+    heard : str
+        The transcript.
+    said : str
+        The true text, of at least one word.
+
+    Returns
+    -------
+    float
+        From 0 to 100.
+
+    Examples
+    --------
+    >>> from radarspeech import deep
+    >>> deep.word_accuracy("call for the ambulance", said="Call for an ambulance.")
+    75.0
+    """
+    require_type("heard", heard, str)
+    require_type("said", said, str)
     answer, truth = (re.findall(r"\w+", re.sub("['\u2019]", "", text.casefold())) for text in (heard, said))
     if not truth:
         raise RadarSpeechError(f"{said!r} has no words to compare with; give the text that was said.")
