@@ -91,7 +91,7 @@ def test_options_of_another_method_are_refused(examples):
     with pytest.raises(rs.RadarSpeechError, match="no epochs"):
         rs.fit_speaker(examples, epochs=3)
     with pytest.raises(rs.RadarSpeechError, match="no place for a regressor"):
-        rs.fit_speaker(examples, method="deep", regressor=object())
+        rs.fit_speaker(examples, method="deep", regressor=rs.LSSVMRegressor())
 
 
 def test_the_command_resumes_after_a_kill_and_recover_takes_its_model(cli, samples, tmp_path):
