@@ -8,6 +8,7 @@ those people (``python -m fitting.lips``) and give that folder as ``--fitted``.
 
 import argparse
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,13 +16,11 @@ import cv2
 import numpy as np
 
 from fitting.lips.faces import person, read_labels
+from fitting.lips.weights import use_weights
 from radarspeech.io.video import read_frames
-from radarspeech.lips.alignment import ALIGNER
+from radarspeech.lips.confidence import TOLERANCE
 from radarspeech.lips.geometry import Pose, Window
-from radarspeech.lips.network import read_parameters
-from radarspeech.lips.segmentation import SEGMENTER
 from radarspeech.lips.tracker import METHODS, LipTracker
-from radarspeech.lips.visibility import VERIFIER
 from radarspeech.signals import LipTrack
 from radarspeech.signals.fields import Array
 
@@ -88,6 +87,12 @@ CONDITIONS = {
     "mouth 30 px wide": Condition(mouth_pixels=30),
     "mouth 300 px wide": Condition(mouth_pixels=300),
 }
+HARSH = {
+    "mouth 12 px wide": Condition(mouth_pixels=12, blur=0.03, noise=6),
+    "nearly dark": Condition(gains=(0.08, 0.07, 0.06), noise=3),
+    "badly out of focus": Condition(blur=0.12),
+}
+"""Where the tracker begins to fail, and the confidence must say so."""
 
 
 class Score(NamedTuple):
@@ -101,7 +106,7 @@ class Score(NamedTuple):
 
 def score(measured: Array, labels: Array) -> Score:
     """Compare width, height, x and y. A frame in which the mouth was not found counts as an error of 50 %."""
-    errors = np.abs(measured - labels) / labels[:, :1]
+    errors = np.abs(measured[:, :4] - labels) / labels[:, :1]
     found = np.hypot(errors[:, 2], errors[:, 3]) < 0.2
     moves = found.sum() > 2 and min(np.ptp(measured[found, 1]), np.ptp(labels[found, 1])) > 1e-6
     correlation = np.corrcoef(measured[found, 1], labels[found, 1])[0, 1] if moves else 0
@@ -118,8 +123,10 @@ def track_pictures(pictures: list[Array], **options: object) -> LipTrack:
     return tracker.track()
 
 
-def score_clip(clip: Path, labels: Array, condition: Condition, *, methods: tuple[str, ...]) -> list[Score]:
-    """Return the score of each method."""
+def measure_clip(
+    clip: Path, labels: Array, condition: Condition, *, methods: tuple[str, ...]
+) -> tuple[list[Array], Array]:
+    """Return width, height, x, y and confidence in each frame for each method, and the labels."""
     chosen = slice(None, None, 15 if condition.stills else 1)
     pictures, labels = condition.film([frame.picture for frame in read_frames(clip)][chosen], labels[chosen])
 
@@ -130,18 +137,34 @@ def score_clip(clip: Path, labels: Array, condition: Condition, *, methods: tupl
             )
         return _table(track_pictures(pictures, method=method))
 
-    return [score(measure(method), labels) for method in methods]
+    return [measure(method) for method in methods], labels
+
+
+def score_clip(clip: Path, labels: Array, condition: Condition, *, methods: tuple[str, ...]) -> list[Score]:
+    """Return the score of each method."""
+    tables, labels = measure_clip(clip, labels, condition, methods=methods)
+    return [score(table, labels) for table in tables]
+
+
+def are_right(measured: Array, labels: Array) -> Array:
+    """Return which frames are right in the sense that the confidence speaks of."""
+    width, height, x, y = np.abs(measured[:, :4] - labels).T
+    return np.max([width, height, np.hypot(x, y)], axis=0) < TOLERANCE * labels[:, 0]
 
 
 def _table(track: LipTrack) -> Array:
-    return np.column_stack([track.width, track.height, track.center])
+    return np.column_stack([track.width, track.height, track.center, track.confidence])
 
 
-def use_weights(folder: Path) -> None:
-    """Put the networks that a folder holds in place of the package's."""
-    for network in ALIGNER, SEGMENTER, VERIFIER:
-        if (path := folder / network.path.name).exists():
-            network.parameters = read_parameters(path)
+def _print_calibration(runs: list[tuple[list[Array], Array]]) -> None:
+    print("\n| Method | Confidence | Frames | Mean confidence, % | Right, % |\n|---|---|---|---|---|")
+    for index, method in enumerate(METHODS):
+        table = np.concatenate([tables[index] for tables, _ in runs])
+        right = are_right(table, np.concatenate([labels for _, labels in runs]))
+        for low, high in pairwise([0, 0.25, 0.5, 0.8, 0.95, 1]):
+            if (chosen := (table[:, 4] > low) & (table[:, 4] <= high)).any():
+                means = 100 * table[chosen, 4].mean(), 100 * right[chosen].mean()
+                print(f"| {method} | {low} to {high} | {chosen.sum()} |", "{:.0f} | {:.0f} |".format(*means))
 
 
 def main() -> None:
@@ -161,12 +184,16 @@ def main() -> None:
     print(f"{len(clips)} clips of {len(set(map(person, clips)))} people; each cell is default (paper)\n")
     print("| Condition | Found, % | Width error, % | Height error, % | Height correlation |")
     print("|---|---|---|---|---|")
-    for name, condition in CONDITIONS.items():
-        scores = np.array([score_clip(*clip, condition, methods=METHODS) for clip in clips.items()])
+    every_run = []
+    for name, condition in (CONDITIONS | HARSH).items():
+        runs = [measure_clip(*clip, condition, methods=METHODS) for clip in clips.items()]
+        every_run += runs
+        scores = np.array([[score(table, labels) for table in tables] for tables, labels in runs])
         cells = [f"{ours:.1f} ({paper:.1f})" for ours, paper in scores[..., :3].mean(axis=0).T]
         print(
             f"| {name} |", " | ".join(cells), "| {:.2f} ({:.2f}) |".format(*np.median(scores[..., 3], axis=0))
         )
+    _print_calibration(every_run)
 
 
 if __name__ == "__main__":

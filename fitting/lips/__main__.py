@@ -10,6 +10,7 @@ import torch
 from fitting.lips.alignment import fit_aligner
 from fitting.lips.faces import NEVER_FITTED, drawn_portraits, person, portraits, read_labels
 from fitting.lips.segmentation import fit_segmenter
+from fitting.lips.stills import still_portraits
 from fitting.lips.visibility import fit_verifier
 from radarspeech.lips.alignment import ALIGNER
 from radarspeech.lips.segmentation import SEGMENTER
@@ -19,6 +20,7 @@ FITS = {ALIGNER.name: fit_aligner, SEGMENTER.name: fit_segmenter, VERIFIER.name:
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("faces", type=Path, help="folder of clips and their lips.csv")
+parser.add_argument("--stills", type=Path, help="folder of photographs of faces, for the verifier")
 parser.add_argument("--without", nargs="*", default=[], help="people to leave out")
 parser.add_argument("--only", nargs="+", choices=FITS, default=FITS, help="networks to fit")
 parser.add_argument("--effort", type=float, default=1, help="share of the usual examples and steps")
@@ -38,5 +40,7 @@ for clip, labels in read_labels(options.faces).items():
 options.output.mkdir(parents=True, exist_ok=True)
 for name in options.only:
     path = options.output / f"{name}.npz"
-    np.savez_compressed(path, **FITS[name](faces, effort=options.effort, rng=rng))
+    more = still_portraits(options.stills) if options.stills and name == VERIFIER.name else []
+    # A clip has 75 frames of a person, and the stills have about ten.
+    np.savez_compressed(path, **FITS[name](faces + 5 * more, effort=options.effort, rng=rng))
     print(f"wrote {path}", flush=True)

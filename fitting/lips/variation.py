@@ -120,6 +120,7 @@ class Face:
     def gloss(self) -> None:
         """Wet lips, which on dark skin are lighter than the face, and the gaps between teeth."""
         rng = self.rng
+        self.rgb *= (1 - rng.uniform(0, 0.6) * (1 - self.lips))[..., None]
         rim = self.lips * np.clip((self.radius - 0.35) / 0.3, 0, 1)
         glints = np.clip(self._noise(rng.uniform(0.06, 0.25)) + rng.uniform(-0.5, 1), 0, 2)
         self.rgb += (rng.uniform(0.1, 0.6) * self.rgb.mean() * rim * glints)[..., None]

@@ -26,8 +26,9 @@ _IN_VIEW, _HIDDEN = 0.03, 0.3
 def fit_verifier(portraits: list[Portrait], *, effort: float, rng: Generator) -> dict[str, Array]:
     """Return the arrays of `VERIFIER`."""
     scenes = Scenes(portraits, rng)
-    patches, mouths = zip(*(one for _ in range(round(effort * FACES)) for one in scenes.next()), strict=True)
-    targets = torch.tensor(mouths, dtype=torch.float32)
+    examples = [scene for _ in range(round(effort * FACES)) for scene in scenes.next()]
+    patches = [scene.picture for scene in examples]
+    targets = torch.tensor([scene.width > 0 for scene in examples], dtype=torch.float32)
     network = Network(VERIFIER, inputs=3)
     # Most examples are soon learnt, so those that were wrong when last seen are shown more often.
     chances = np.ones(len(patches))
@@ -44,13 +45,13 @@ def fit_verifier(portraits: list[Portrait], *, effort: float, rng: Generator) ->
 
 
 class Scenes:
-    """Makes `MOUTH` patches, each with whether it shows a mouth."""
+    """Makes `MOUTH` patches, each with its lips. A width of 0 stands for none in view."""
 
     def __init__(self, portraits: list[Portrait], rng: Generator) -> None:
         self._portraits, self._rng = portraits, rng
         self._things = 20 * photographs() + [make(rng) for make in 150 * [clutter] + 300 * [poster]]
 
-    def next(self) -> list[tuple[Array, bool]]:
+    def next(self) -> list[Portrait]:
         """Return one face, the same with something before it, and sometimes a thing alone."""
         rng = self._rng
         portrait = self._portraits[rng.integers(len(self._portraits))]
@@ -70,7 +71,8 @@ class Scenes:
             scenes.append((behind + cover[..., None] * (colours - behind), hidden <= _IN_VIEW))
         if rng.random() < 0.5:
             scenes.append((self._thing() if rng.random() < 0.8 else self._beside_the_mouth(portrait), False))
-        return [(self._filmed(rgb), is_mouth) for rgb, is_mouth in scenes]
+        lips = face.width, face.height, face.center
+        return [Portrait(self._filmed(rgb), *(lips if in_view else (0, 0, 0))) for rgb, in_view in scenes]
 
     def _occluder(self, at: complex, face: Array) -> tuple[Array, Array]:
         kind, skin = self._rng.random(), face[:10, 10:54].mean(axis=(0, 1))

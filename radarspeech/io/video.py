@@ -55,14 +55,9 @@ def read_frames(path: str | Path) -> Iterator[Frame]:
             if not container.streams.video:
                 raise RadarSpeechError(f"{path} holds no picture; give the camera's video file.")
             stream = container.streams.video[0]
-            # With threads on slices, H.264 does not report the frames that it patched.
-            stream.codec_context.thread_count = 1
-            _check_limits(
-                path,
-                (container.duration or 0) / av.time_base,
-                stream.codec_context.width,
-                stream.codec_context.height,
-            )
+            codec = stream.codec_context
+            codec.thread_count = 1  # with threads on slices, H.264 does not report the frames that it patched
+            _check_limits(path, (container.duration or 0) / av.time_base, codec.width, codec.height)
             yield from _upright_frames(path, container, stream)
     except av.FFmpegError as error:
         raise RadarSpeechError(
@@ -113,12 +108,8 @@ def write_video(
         container.metadata["comment"] = kinds.VIDEO.tag
         options = {"crf": str(quality), "preset": "veryfast"}
         stream = container.add_stream("libx264", Fraction(rate).limit_denominator(1001), options)
-        stream.codec_context.width, stream.codec_context.height, stream.codec_context.pix_fmt = (
-            columns,
-            rows,
-            "yuv420p",
-        )
-        stream.codec_context.time_base = _TICK
+        codec = stream.codec_context
+        codec.width, codec.height, codec.pix_fmt, codec.time_base = columns, rows, "yuv420p", _TICK
         if sound is not None:
             _add_sound(container, sound)
         for picture, time in zip(chain([first], pictures), clock, strict=times is not None):

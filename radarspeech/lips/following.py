@@ -49,10 +49,10 @@ class HeadFollower:
                 self._snapshot = Snapshot(picture, sighting, time=time)
         return sighting
 
-    def offset(self, sightings: list[Sighting]) -> Array:
-        """Return the step by which the poses of these sightings are off, on average."""
+    def review(self, sightings: list[Sighting]) -> tuple[Array, float]:
+        """Return the step by which these poses are off on average, and the best log odds of a face."""
         steps, odds = assess([closeup.cut_grey(FACE, pose) for closeup, pose in sightings])
-        return np.average(steps, axis=0, weights=odds.clip(0.01, SURELY_A_FACE))
+        return np.average(steps, axis=0, weights=odds.clip(0.01, SURELY_A_FACE)), float(odds.max())
 
     def _follow(self, picture: Array, template: Template) -> Sighting | None:
         closeup = Closeup(picture, self._pose)

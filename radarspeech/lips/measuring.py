@@ -6,16 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from radarspeech.lips.confidence import confidence
 from radarspeech.lips.following import HeadFollower
 from radarspeech.lips.geometry import Pose, Sighting
 from radarspeech.lips.region import FixedRegion
 from radarspeech.lips.segmentation import Segmenter, fit_ovals
 from radarspeech.lips.steadying import MOUTH, Drift, Light, crops_of
 from radarspeech.lips.threshold import threshold_lips
-from radarspeech.lips.visibility import A_MOUTH, confidence, mouth_odds
+from radarspeech.lips.visibility import A_MOUTH, mouth_odds
 from radarspeech.signals.fields import Array
 
-_OFFSET_STRIDE = 6  # frames between those on which the aligner checks the followed pose
+_REVIEW_STRIDE = 6  # frames between those on which the aligner checks the followed pose
+# The paper's rule is often wrong, and is there to be compared, so all that it finds is kept.
+_LEAST_CONFIDENCE = {"default": 0.5, "paper": 0}
 
 
 class Lips(NamedTuple):
@@ -43,25 +46,27 @@ class LipMeter:
         if not sightings:
             return {}
         offset = copy(self._offset)
-        poses, patches = self._cut(sightings, offset)
-        odds = mouth_odds(patches)
+        poses, patches, face_odds = self._cut(sightings, offset)
+        odds = mouth_odds(patches, face_odds=face_odds)
         visible = odds >= A_MOUTH
         if not visible.any():
             return {}
         if not visible.all():  # a hand pulls on the aligner, and must not move the crops of the other frames
             sightings, offset = dict(compress(sightings.items(), visible)), copy(self._offset)
-            poses, patches = self._cut(sightings, offset)
+            poses, patches, _ = self._cut(sightings, offset)
         self._offset = offset
         measured = zip(sightings, self._lips(poses, patches, odds[visible]), strict=True)
-        return {key: lips for key, lips in measured if lips.confidence > 0}
+        return {key: lips for key, lips in measured if lips.confidence > _LEAST_CONFIDENCE[self._method]}
 
-    def _cut(self, batch: dict[int, Sighting], offset: Drift) -> tuple[list[Pose], Array]:
+    def _cut(self, batch: dict[int, Sighting], offset: Drift) -> tuple[list[Pose], Array, float]:
+        """Return the corrected poses, their `MOUTH` patches, and the log odds of a face."""
         sightings = list(batch.values())
         # Followed poses are steady, but only as well placed as the one frame that they began with.
-        steps = offset.update(self._finder.offset(sightings[::_OFFSET_STRIDE]), len(sightings))
+        step, face_odds = self._finder.review(sightings[::_REVIEW_STRIDE])
+        steps = offset.update(step, len(sightings))
         poses = [seen.pose.moved(Pose.from_step(step)) for seen, step in zip(sightings, steps, strict=True)]
         patches = [seen.closeup.cut(MOUTH, pose) for seen, pose in zip(sightings, poses, strict=True)]
-        return poses, np.array(patches)
+        return poses, np.array(patches), face_odds
 
     def _lips(self, poses: list[Pose], patches: Array, odds: Array) -> list[Lips]:
         evened = self._light.even(patches)

@@ -40,8 +40,11 @@ class FixedRegion:
             )
         return Sighting(Closeup(picture, self._pose), self._pose)
 
-    def offset(self, sightings: list[Sighting]) -> Array:
-        """Return the step that makes the usual mouth central and one unit wide, however loose the box is."""
+    def review(self, sightings: list[Sighting]) -> tuple[Array, float]:
+        """Return the step that makes the usual mouth central and one unit wide, however loose the box is.
+
+        The log odds of a face that come with it are infinite: the user vouches for it.
+        """
 
         def usual_lips(change: Pose) -> Array:
             patches = np.array([seen.closeup.cut(MOUTH, seen.pose.moved(change)) for seen in sightings])
@@ -52,4 +55,4 @@ class FixedRegion:
             width, _, x, y, overlap = usual_lips(change)
             if overlap > 0.5:
                 change = change.moved(Pose(complex(x, y), width))
-        return change.as_step()
+        return change.as_step(), np.inf

@@ -13,12 +13,17 @@ VERIFIER = ConvNet(
 )
 """From the `standardised` patch to the log odds of a mouth, at two places side by side."""
 
-A_MOUTH = 0  # log odds
+# Log odds.
+A_MOUTH = 0
+_CLEARLY_A_FACE = 6  # the aligner gives real faces 5 to 10, and the signs that it takes for faces 0 to 5
 
 
-def mouth_odds(patches: Array) -> Array:
-    """Return the log odds that each RGB `MOUTH` patch shows a whole mouth, shape (n,)."""
-    return VERIFIER(standardised(patches)).mean(axis=(1, 2, 3))
+def mouth_odds(patches: Array, *, face_odds: float = np.inf) -> Array:
+    """Return the log odds that each RGB `MOUTH` patch shows a whole mouth, shape (n,).
+
+    Doubt of the face around it, whose log odds are `face_odds`, counts against the mouth.
+    """
+    return VERIFIER(standardised(patches)).mean(axis=(1, 2, 3)) - 1.5 * max(_CLEARLY_A_FACE - face_odds, 0)
 
 
 def standardised(patches: Array) -> Array:
@@ -34,7 +39,3 @@ def standardised(patches: Array) -> Array:
     cues -= cues.mean(axis=2, keepdims=True)
     cues /= np.sqrt((cues**2).mean(axis=2, keepdims=True) + LEAST_SPREAD[:, None, None] ** 2)
     return cv2.merge(list(cues)).reshape(shape)
-
-
-def confidence(odds: Array, outlines: Array, *, method: str) -> Array:
-    return outlines[:, 4] * (outlines[:, 4] > (0.4 if method == "default" else 0))

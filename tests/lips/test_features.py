@@ -4,9 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from radarspeech.errors import RadarSpeechError
+from radarspeech.io.video import write_video
 from radarspeech.lips.features import kinetic_features
+from radarspeech.lips.tracker import track_lips
 from radarspeech.plots.lips import lips_figure
 from radarspeech.signals import LipTrack
+from tests.lips.filming import speaking
 
 
 @given(gaps=st.lists(st.floats(0.001, 0.2), min_size=2, max_size=30), zoom=st.floats(0.5, 8))
@@ -41,3 +44,11 @@ def test_the_figure_shows_the_four_features_and_shades_the_gaps():
     np.testing.assert_array_equal(drawn, kinetic_features(track))
     (gap,) = sizes.collections[0].get_paths()
     assert gap.get_extents().intervalx == pytest.approx([0.2, 0.4])
+
+
+def test_a_video_serves_in_place_of_its_track_and_nothing_else_does(tmp_path):
+    write_video(tmp_path / "a.mp4", speaking(5)[0])
+    expected = kinetic_features(track_lips(tmp_path / "a.mp4"))
+    assert kinetic_features(tmp_path / "a.mp4") == pytest.approx(expected)
+    with pytest.raises(RadarSpeechError, match="track is of type ndarray"):
+        kinetic_features(expected)

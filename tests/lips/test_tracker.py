@@ -167,3 +167,31 @@ def test_frames_fed_one_by_one_are_answered_at_once_and_checked():
     with pytest.raises(RadarSpeechError, match="give RGB as uint8"):
         tracker.add(draw_face() / 255, time=1)
     assert tracker.track().found.tolist() == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("misuse", "message"),
+    [
+        (lambda: track_lips(draw_face()), "file's name is of type ndarray"),
+        (lambda: track_lips("a.mp4", progress=True), "give a function"),
+        (lambda: LipTracker(region=40), "is no box"),
+        (lambda: LipTracker(region="0,0,"), "is no box"),
+        (lambda: LipTracker(batch=0), "from 1 to 1000 frames"),
+        (lambda: LipTracker(crops="no"), "crops is of type str"),
+        (lambda: LipTracker().add("a.png", time=0), "frame is of type str"),
+        (lambda: LipTracker().feed(None, time=None), "time is of type NoneType"),
+        (lambda: LipTracker().track(), "holds no frames"),
+    ],
+)
+def test_misuse_is_named(misuse, message):
+    with pytest.raises(RadarSpeechError, match=message):
+        misuse()
+
+
+def test_lips_keep_their_size_when_the_picture_changes_shape(tmp_path):
+    wide = draw_face(size=(426, 240))
+    parts = [
+        encode(tmp_path / "part.h264", 5 * [picture]).read_bytes() for picture in (wide[:, 53:373], wide)
+    ]
+    (tmp_path / "a.h264").write_bytes(b"".join(parts))
+    assert track_lips(tmp_path / "a.h264").width == pytest.approx(10 * [40], abs=1.5)
