@@ -66,8 +66,9 @@ def _logarithms(evened: Array) -> Array:
 
 def _scores(cues: Array) -> Array:
     corrections = SEGMENTER(cues).reshape(-1, MASK.rows // 2, MASK.columns // 2, 2, 2).swapaxes(2, 3)
-    redness = sum(cues[:, row::2, column::2, 0] for row in (0, 1) for column in (0, 1)) / 4
-    return redness + corrections.reshape(-1, MASK.rows, MASK.columns)
+    redness = cv2.extractChannel(cues.reshape(-1, MOUTH.columns, 3), 0)
+    redness = cv2.resize(redness, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return (redness + corrections.reshape(redness.shape)).reshape(-1, MASK.rows, MASK.columns)
 
 
 def fit_ovals(masks: Array) -> Array:
