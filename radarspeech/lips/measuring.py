@@ -18,7 +18,7 @@ from radarspeech.signals.fields import Array
 
 _REVIEW_STRIDE = 6  # frames between those on which the aligner checks the followed pose
 # The paper's rule is often wrong, and is there to be compared, so all that it finds is kept.
-_LEAST_CONFIDENCE = {"default": 0.5, "paper": 0}
+_LEAST_CONFIDENCE = {"default": 0.25, "paper": 0}
 
 
 class Lips(NamedTuple):

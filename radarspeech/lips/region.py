@@ -14,6 +14,7 @@ Region = tuple[float, float, float, float]
 """Left, top, width and height, in pixels of the upright frame."""
 
 _MOUTH_SHARE = 0.6  # of the width of the box
+_VOUCHED = 5  # log odds; a little short of a clear face, since the best of several views is taken
 
 
 class FixedRegion:
@@ -43,7 +44,8 @@ class FixedRegion:
     def review(self, sightings: list[Sighting]) -> tuple[Array, float]:
         """Return the step that makes the usual mouth central and one unit wide, however loose the box is.
 
-        The log odds of a face that come with it are infinite: the user vouches for it.
+        With it come the log odds of a face, for which the box vouches unless those lips are wider than it:
+        from afar a mask looks like a mouth.
         """
 
         def usual_lips(change: Pose) -> Array:
@@ -55,4 +57,4 @@ class FixedRegion:
             width, _, x, y, overlap = usual_lips(change)
             if overlap > 0.5:
                 change = change.moved(Pose(complex(x, y), width))
-        return change.as_step(), np.inf
+        return change.as_step(), _VOUCHED if abs(change.axis) * _MOUTH_SHARE < 1.1 else -np.inf
