@@ -1,5 +1,6 @@
 """The paper's evaluation: leave two speakers out, train each rung of the ladder of streams, and judge it."""
 
+import textwrap
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, replace
@@ -81,7 +82,8 @@ class Experiment:
 
     def __repr__(self) -> str:
         changed = [one.name for one in fields(self) if getattr(self, one.name) != one.default]
-        return f"Experiment({', '.join(f'{name}={getattr(self, name)!r}' for name in changed)})"
+        settings = ", ".join(f"{name}={getattr(self, name)!r}" for name in changed)
+        return textwrap.fill(f"Experiment({settings})", 160)
 
 
 @dataclass(frozen=True, eq=False)
