@@ -22,7 +22,9 @@ def perfect(example: rs.Example) -> rs.Audio:
     utterances, envelope = VOICE.utterances(example.pitch), np.zeros_like(example.envelope)
     for frames in utterances:
         envelope[frames] = Utterance(example, frames, 0).envelope
-    formants = ControlFitter().feed(envelope, example.pitch, gain=speech_gain(example.pitch, utterances))
+    formants = ControlFitter().feed(
+        envelope, example.pitch, gain=speech_gain(example.pitch, utterances, VOICE)
+    )
     return rs.synthesize(example.pitch, formants, duration=example.lips.duration)
 
 

@@ -33,6 +33,7 @@ from .pipeline.alignment import Alignment as Alignment
 from .pipeline.alignment import align_pitch as align_pitch
 from .pipeline.cluster import on_cluster as on_cluster
 from .pipeline.examples import load_examples as load_examples
+from .pipeline.live_recovery import LiveRecovery as LiveRecovery
 from .pipeline.recovery import Recovery as Recovery
 from .pipeline.recovery import recover as recover
 from .pipeline.recovery import recover_take as recover_take

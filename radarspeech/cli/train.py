@@ -23,6 +23,9 @@ def train(
     method: Annotated[
         Method, typer.Option(help="paper is the published method, for single letters; deep is a network.")
     ] = "default",
+    latency: Annotated[
+        float | None, typer.Option(help="Seconds of delay, such as 0.2, for a model that 'live' can use.")
+    ] = None,
     epochs: Epochs = None,
     speaker: Speaker = None,
     offset: Offset = None,
@@ -46,6 +49,7 @@ def train(
             model = training.train(
                 takes,
                 method=method,
+                latency=latency,
                 epochs=epochs,
                 checkpoints=run.checkpoints,
                 cache=cache,

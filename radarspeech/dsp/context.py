@@ -43,6 +43,11 @@ class Context:
         """Read the frame itself, and the same `lags` before and after it."""
         return cls([*(-lag for lag in lags[::-1]), 0, *lags], fade, 2 * lags[-1], 2 * lags[-1])
 
+    def cut_to(self, look_ahead: int) -> "Context":
+        """Return the same filters, less all that lies more than `look_ahead` frames in the future."""
+        look_ahead = min(look_ahead, self.look_ahead)
+        return Context([lag for lag in self.lags if lag <= look_ahead], self.fade, self.look_back, look_ahead)
+
     def __call__(self, x: Array, frames: slice = slice(None), *, step: int = 1) -> Array:
         """Return shape (frames, lags * columns) for every `step`-th of `frames`, holding the ends of `x`."""
         start, stop, _ = frames.indices(len(x))

@@ -6,10 +6,19 @@ from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from difflib import get_close_matches
 from math import isfinite, isnan
+from numbers import Real
 from os import PathLike
 from pathlib import Path
+from types import NoneType
 
-from radarspeech.errors import RadarSpeechError, require_file, require_numbers, require_type, warn
+from radarspeech.errors import (
+    RadarSpeechError,
+    require_file,
+    require_list,
+    require_numbers,
+    require_type,
+    warn,
+)
 from radarspeech.io import kinds
 from radarspeech.io.columns import COLUMN_SUFFIXES
 from radarspeech.io.output import SOUND_SUFFIXES, VIDEO_SUFFIXES, atomic_path
@@ -69,11 +78,21 @@ class Take:
 
     def __post_init__(self) -> None:
         for role in ("radar", "video", "microphone"):
-            if (path := getattr(self, role)) is not None or role == "radar":
+            if (path := getattr(self, role)) is not None or role != "microphone":
                 require_type(role, path, str, PathLike)
                 object.__setattr__(self, role, Path(path))
-        numbers = {"start": self.start, "end": self.end, "offset": self.offset, "rate": self.rate}
+        require_numbers(start=self.start, end=self.end)
+        numbers = {"offset": self.offset, "rate": self.rate}
         require_numbers(**{name: value for name, value in numbers.items() if value is not None})
+        for name in ("name", "speaker", "item"):
+            require_type(name, getattr(self, name), str)
+        require_type("channels", self.channels, str, list, tuple, NoneType)
+        if self.region is not None:
+            if len(sides := require_list("region", self.region, Real)) != 4:
+                raise RadarSpeechError(
+                    f"The region {self.region} is no box; give left, top, width and height."
+                )
+            object.__setattr__(self, "region", tuple(sides))
         if self.offset is not None and not isfinite(self.offset):
             raise RadarSpeechError(
                 f"The offset is {self.offset}; give seconds, or leave it out to have it found."

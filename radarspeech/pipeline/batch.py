@@ -9,10 +9,11 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
+from numbers import Integral
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from radarspeech.errors import RadarSpeechError, RadarSpeechWarning, warn
+from radarspeech.errors import RadarSpeechError, RadarSpeechWarning, require_functions, require_type, warn
 from radarspeech.progress import Progress
 
 Item = TypeVar("Item")
@@ -41,6 +42,7 @@ def run_each(
 
     Work goes to `jobs` joblib workers, where -1 means every core; inside `on_cluster`, to the cluster.
     """
+    require_type("jobs", jobs, Integral)
     if not jobs:
         raise RadarSpeechError("jobs is 0; give a number of workers, or -1 for every core.")
     if run_remotely := remote_runner.get():
@@ -54,6 +56,7 @@ def run_reporting(
     function: Callable[[Item], Result], items: Sequence[Item], *, jobs: int, progress: Progress
 ) -> Iterator[Outcome[Item, Result]]:
     """Like `run_each`, for a library call: give each item's warnings again here, and report progress."""
+    require_functions(progress=progress)
     for done, outcome in enumerate(run_each(function, items, jobs=jobs), start=1):
         for message in outcome.warnings:
             warn(message)

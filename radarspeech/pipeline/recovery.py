@@ -89,6 +89,7 @@ def recover(
         A track should have the level of the voice as well as F0, since the model reads both.
     video : a file's name, or a LipTrack of your own
     model : SpeakerModel, or a file's name
+        Of the person who speaks.
     offset : float, optional
         The time in seconds in the capture at which the video starts. By default it is found, within 30 s.
     force : bool
@@ -161,6 +162,7 @@ def recover_take(
     take : Take
         From `find_takes`.
     model : SpeakerModel, or a file's name
+        Of the person who speaks.
     force, fmin, fmax : optional
         As for `recover`.
 

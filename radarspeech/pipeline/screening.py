@@ -28,7 +28,7 @@ class Screened:
     utterances_left_out: int
 
 
-def screen(examples: list[Example], *, left_out: list[str], rng: np.random.Generator) -> Screened:
+def screen(examples: list[Example], *, left_out: list[str], live: bool, rng: np.random.Generator) -> Screened:
     """Learn how the lips go with the voice, and drop what disagrees when it is held out.
 
     Wrong utterances blur what is learned and hide each other, so after dropping many it is learned again.
@@ -36,7 +36,7 @@ def screen(examples: list[Example], *, left_out: list[str], rng: np.random.Gener
     utterances = training_utterances(examples)
     for _ in range(_ROUNDS):
         _check_amount(utterances, left_out)
-        timing = fit_synchrony(utterances, rng)
+        timing = fit_synchrony(utterances, rng, live=live)
         agreements = {utterance: match.agreement for utterance, match in timing.matches.items()}
         if (limit := timing.synchrony.least_agreement) is None:
             break

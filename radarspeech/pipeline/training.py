@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from radarspeech.errors import RadarSpeechError, require_type
+from radarspeech.errors import RadarSpeechError, require_functions, require_list, require_type
 from radarspeech.io.takes import Take
 from radarspeech.lips.region import Region
 from radarspeech.pipeline.examples import load_examples
@@ -18,6 +18,7 @@ from radarspeech.progress import Progress, part_of
 from radarspeech.signals import FRAME_RATE, Example
 from radarspeech.speaker.default_fitting import fit_default_tract
 from radarspeech.speaker.default_model import SENSORS
+from radarspeech.speaker.latency import Budget
 from radarspeech.speaker.model import SpeakerModel, Tract, TrainingReport
 from radarspeech.speaker.paper_fitting import fit_paper_tract
 
@@ -27,6 +28,7 @@ def train(
     *,
     method: Method = "default",
     sensors: Sequence[str] = ("lips", "radar"),
+    latency: float | None = None,
     regressor: Any = None,
     epochs: int | None = None,
     checkpoints: str | Path | None = None,
@@ -49,6 +51,8 @@ def train(
         The paper's suits isolated vowels and letters only. "deep" needs the ``deep`` extra.
     sensors : sequence of "lips" and "radar"
         What the model may read to shape the sound. F0 and voicing always come from the radar.
+    latency : float, optional
+        Seconds, from 0.16 to 2. The model then looks no further ahead than `LiveRecovery` may.
     regressor : scikit-learn regressor, optional
         A copy of it replaces the LSSVMs. `save_model` cannot write the result.
     epochs : int, optional
@@ -78,7 +82,8 @@ def train(
     >>> rs.train(rs.find_takes("data_samples/train")[:3], jobs=1)
     <SpeakerModel, method 'default', from 3 takes>
     """
-    _check(method, sensors, regressor, epochs, checkpoints)
+    _check(method, sensors, latency, regressor, epochs, checkpoints)
+    require_functions(progress=progress)
     examples, left_out = load_examples(
         takes,
         method=method,
@@ -93,6 +98,7 @@ def train(
         examples,
         method=method,
         sensors=sensors,
+        latency=latency,
         regressor=regressor,
         epochs=epochs,
         checkpoints=checkpoints,
@@ -107,6 +113,7 @@ def fit_speaker(
     *,
     method: Method = "default",
     sensors: Sequence[str] = ("lips", "radar"),
+    latency: float | None = None,
     regressor: Any = None,
     epochs: int | None = None,
     checkpoints: str | Path | None = None,
@@ -120,7 +127,7 @@ def fit_speaker(
     ----------
     examples : sequence of Example
         From `load_examples`, or with tracks of your own.
-    method, sensors, regressor, epochs, checkpoints, rng, progress
+    method, sensors, latency, regressor, epochs, checkpoints, rng, progress
         As for `train`.
     left_out : sequence of str
         From `load_examples`, for the report.
@@ -135,20 +142,24 @@ def fit_speaker(
     >>> rs.fit_speaker(examples, sensors=["lips"]).report.takes
     3
     """
-    _check(method, sensors, regressor, epochs, checkpoints)
-    require_type("examples", examples, Sequence)
-    for example in examples:
-        require_type("An example", example, Example)
+    _check(method, sensors, latency, regressor, epochs, checkpoints)
+    examples = require_list("examples", examples, Example)
+    require_functions(progress=progress)
     rng = np.random.default_rng(0) if rng is None else rng
     require_type("rng", rng, np.random.Generator)
-    kept = screen(list(examples), left_out=list(left_out), rng=rng)
+    kept = screen(
+        examples, left_out=require_list("left_out", left_out, str), live=latency is not None, rng=rng
+    )
     regressor = None if regressor is None else _with_many_outputs(regressor)
     shared: dict[str, Any] = {"timing": kept.timing, "sensors": sensors, "rng": rng, "progress": progress}
     tract: Tract
     if method == "paper":
         tract, figures = fit_paper_tract(kept.utterances, regressor=regressor)
     elif method == "default":
-        tract, figures = fit_default_tract(kept.utterances, regressor=regressor, **shared)
+        look_ahead = None if latency is None else Budget.of(latency).usual
+        tract, figures = fit_default_tract(
+            kept.utterances, regressor=regressor, look_ahead=look_ahead, **shared
+        )
     else:
         fit = registered("methods", method)
         tract, figures = fit(kept.utterances, epochs=epochs, checkpoints=checkpoints, **shared)
@@ -163,16 +174,27 @@ def fit_speaker(
         utterances_left_out=kept.utterances_left_out,
         recordings=[[e.recording, *e.pitch.times[e.usable][[0, -1]].tolist()] for e in used if e.recording],
     )
-    return SpeakerModel(method, tract, kept.timing.synchrony, report)
+    return SpeakerModel(method, tract, kept.timing.synchrony, report, latency)
 
 
 def _check(
-    method: str, sensors: Sequence[str], regressor: Any, epochs: int | None, checkpoints: str | Path | None
+    method: str,
+    sensors: Sequence[str],
+    latency: float | None,
+    regressor: Any,
+    epochs: int | None,
+    checkpoints: str | Path | None,
 ) -> None:
     check_method(method)
     require_type("sensors", sensors, Sequence)
     if not sensors or not set(sensors) <= set(SENSORS) or len(set(sensors)) < len(sensors):
         raise RadarSpeechError(f"sensors is {sensors!r}; give ['lips'], ['radar'] or both.")
+    if latency is not None:
+        Budget.of(latency)
+        if method != "default":
+            raise RadarSpeechError(
+                f"The {method} method reads whole utterances; leave it or the latency out."
+            )
     if method == "paper" and "lips" not in sensors:
         raise RadarSpeechError("The paper's method reads only the lips; leave sensors out.")
     if regressor is not None and not hasattr(regressor, "get_params"):

@@ -9,11 +9,10 @@ from radarspeech.dsp.smoothing import smooth
 from radarspeech.errors import RadarSpeechError, warn
 from radarspeech.pipeline.alignment import Alignment, align_cues
 from radarspeech.signals import FRAME_RATE, Array, LipTrack, PitchTrack
-from radarspeech.speaker.agreement import Match
+from radarspeech.speaker.agreement import LONGEST_GUESS, Match
 from radarspeech.speaker.synchrony import Synchrony
 
 STRETCH = 2.5  # seconds of voice that are judged together, so that one odd word does not refuse a long take
-LONGEST_GUESS = 0.5  # seconds with no mouth that are still spoken through
 
 _SPEAKING = 0.5  # of a voice's loudness; lips that predict more are speaking
 _SHORTEST_SPEECH = 0.25  # seconds

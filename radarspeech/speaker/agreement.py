@@ -10,12 +10,14 @@ from radarspeech.speaker.utterances import shifted, widened
 
 GROSS_DISAGREEMENT = 0.3
 """The limit for a model with no calibration: about the median of a stranger's lips."""
+LONGEST_GUESS = 0.5
+"""Seconds with no mouth that are still spoken through."""
 
 # Chosen on held-out takes of GRID's first speaker, against the videos of other takes and other people.
 _CUE_WEIGHTS = (2, 1)
 _LAG_PENALTY = 0.15  # at the largest lag, which helps a wrong video more often than a right one
 _SHARE_OF_USUAL = 0.72
-_DEVIATIONS = 2.3
+_SCATTER = 2  # interquartile ranges
 _FEWEST_FOR_CALIBRATION = 8
 _STILL = 0.25  # lips that predict less than this share of the voice's changes are not speaking
 
@@ -37,7 +39,7 @@ class Match:
         )
         frames, penalty = (
             shifted(frames, -around.start),
-            _LAG_PENALTY * np.linspace(-1, 1, 2 * max_lag + 1) ** 2,
+            _LAG_PENALTY * (np.arange(-max_lag, max_lag + 1) / max(max_lag, 1)) ** 2,
         )
         products = cross_correlation(observed, expected, frames, reach=max_lag) * (1 - penalty)
         return cls(
@@ -71,6 +73,5 @@ def calibrate(agreements: list[float]) -> float | None:
     """
     if len(agreements) < _FEWEST_FOR_CALIBRATION:
         return None
-    fisher_z = np.arctanh(np.clip(agreements, -0.99, 0.99))
-    median, upper = np.quantile(fisher_z, [0.5, 0.8413])  # one deviation apart, and clear of the wrong ones
-    return float(min(_SHARE_OF_USUAL * np.tanh(median), np.tanh(median - _DEVIATIONS * (upper - median))))
+    lower, median, upper = np.quantile(agreements, [0.25, 0.5, 0.75])
+    return float(min(_SHARE_OF_USUAL * median, median - _SCATTER * (upper - lower)))

@@ -107,6 +107,8 @@ class Detrending:
     slow, slow_share, quick, quick_share : float
         The deviations of two Gaussian means, and the share of each that is subtracted. A little of the slow
         one is kept, or a held vowel would look like any other.
+    causal : bool
+        Whether the means are of the past alone.
     """
 
     bridge: float
@@ -114,6 +116,7 @@ class Detrending:
     slow_share: float
     quick: float
     quick_share: float
+    causal: bool = False
 
     def __call__(self, mouth: MouthTrack, times: Array) -> Array:
         """Return a row for each of `times`, which are 10 ms apart. It is zero where no mouth was seen."""
@@ -121,9 +124,16 @@ class Detrending:
             return np.zeros((len(times), mouth.rows.shape[1]), np.float32)
         trust, rows = self.trust(mouth, times)[:, None], interpolate(times, *mouth)
         coarse = slice(None, None, SLOW_STEP)
-        slow = local_mean(rows[coarse], self.slow * FRAME_RATE / SLOW_STEP, weights=trust[coarse])
-        rows = trust * (rows - self.slow_share * interpolate(times, times[coarse], slow))
-        return rows - self.quick_share * smooth(rows, round(self.quick * FRAME_RATE, 6))
+        slow = local_mean(
+            rows[coarse], self.slow * FRAME_RATE / SLOW_STEP, weights=trust[coarse], causal=self.causal
+        )
+        slow = (
+            slow.repeat(SLOW_STEP, axis=0)[: len(times)]
+            if self.causal
+            else interpolate(times, times[coarse], slow)
+        )
+        rows = trust * (rows - self.slow_share * slow)
+        return rows - self.quick_share * smooth(rows, round(self.quick * FRAME_RATE, 6), causal=self.causal)
 
     def trust(self, mouth: MouthTrack, times: Array) -> Array:
         """Return how well the mouth is known at each of `times`, from 0 to 1."""

@@ -6,7 +6,7 @@ from radarspeech.regression.clustering import cluster, discriminant_axes, member
 from radarspeech.regression.projection import Projection, leading_axes, thin
 from radarspeech.signals import Array, LipTrack
 from radarspeech.speaker import tuning
-from radarspeech.speaker.appearance import MouthFrontEnd, MouthTrack, outline
+from radarspeech.speaker.appearance import Detrending, MouthFrontEnd, MouthTrack, outline
 from radarspeech.speaker.training_set import Utterance
 
 _PICTURES_FOR_AXES = 3000
@@ -15,7 +15,7 @@ _STEP = 2  # frames; neighbours are near copies
 
 
 def fit_mouth(
-    utterances: list[Utterance], rng: np.random.Generator
+    utterances: list[Utterance], rng: np.random.Generator, detrending: Detrending
 ) -> tuple[MouthFrontEnd, dict[LipTrack, MouthTrack]]:
     """Find the directions by discriminant analysis between clusters of the microphone's sounds.
 
@@ -25,27 +25,31 @@ def fit_mouth(
     plain = Projection(np.array(tuning.USUAL_OUTLINE, np.float32), np.eye(2, dtype=np.float32))
     outlines = {lips: MouthTrack(lips.times[lips.found], plain(outline(lips))) for lips in tracks}
     if any(lips.crops is None for lips in tracks):
-        return MouthFrontEnd(tuning.DESCRIPTOR, None, plain, tuning.DETRENDING), outlines
+        return MouthFrontEnd(tuning.DESCRIPTOR, None, plain, detrending), outlines
 
     pixels = _pixel_axes(utterances, rng)
     coarse = {lips: tuning.DESCRIPTOR.project(lips, pixels) for lips in tracks}
     sample = utterances[:: sum(map(len, utterances)) // _FRAMES_FOR_DISCRIMINANTS + 1]
-    x = _stacked(sample, coarse)
+    x = _stacked(sample, coarse, detrending)
     sounds = np.vstack([tuning.LIP_SOUNDS(utterance.envelope)[::_STEP] for utterance in sample])
     classes = cluster(sounds, min(tuning.LIP_CLASSES, len(sounds) // 20 + 2), rng)
     axes = discriminant_axes(x, memberships(sounds, classes), tuning.APPEARANCE_SIZE)
-    from_outline = Projection(plain.mean, np.linalg.lstsq(_stacked(sample, outlines), x @ axes)[0])
+    from_outline = Projection(
+        plain.mean, np.linalg.lstsq(_stacked(sample, outlines, detrending), x @ axes)[0]
+    )
     mouth = MouthFrontEnd(
-        tuning.DESCRIPTOR, Projection(pixels.mean, pixels.axes @ axes), from_outline, tuning.DETRENDING
+        tuning.DESCRIPTOR, Projection(pixels.mean, pixels.axes @ axes), from_outline, detrending
     )
     return mouth, {lips: MouthTrack(times, rows @ axes) for lips, (times, rows) in coarse.items()}
 
 
-def _stacked(utterances: list[Utterance], tracks: dict[LipTrack, MouthTrack]) -> Array:
+def _stacked(
+    utterances: list[Utterance], tracks: dict[LipTrack, MouthTrack], detrending: Detrending
+) -> Array:
     rows, last = [], None
     for utterance in utterances:
         if (example := utterance.example) is not last:
-            appearance, last = tuning.DETRENDING(tracks[example.lips], example.pitch.times), example
+            appearance, last = detrending(tracks[example.lips], example.pitch.times), example
         rows.append(appearance[utterance.frames][::_STEP].copy())
     return np.vstack(rows)
 

@@ -1,6 +1,7 @@
 """Training the default model."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -26,14 +27,22 @@ def fit_default_tract(
     timing: SynchronyFit,
     sensors: Sequence[str],
     regressor: Any,
+    look_ahead: int | None,
     rng: np.random.Generator,
     progress: Progress,
 ) -> tuple[DefaultTract, dict[str, list[float]]]:
     """Fit the model, and return it with its cross-validated figures.
 
-    A scikit-learn `regressor` takes the place of all the stages, and is not cross-validated.
+    A scikit-learn `regressor` takes the place of all the stages, and is not cross-validated. With a
+    `look_ahead`, the model reads no more frames of the future than that.
     """
-    inputs = SensorInputs(list(sensors), timing.synchrony, tuning.LIPS_CONTEXT, tuning.RADAR_CONTEXT)
+    lips, radar, feedback = tuning.LIPS_CONTEXT, tuning.RADAR_CONTEXT, tuning.FEEDBACK
+    if look_ahead is not None:
+        lips, radar = lips.cut_to(look_ahead), radar.cut_to(look_ahead)
+        feedback = replace(
+            feedback, context=feedback.context.cut_to(int(tuning.LIVE_FEEDBACK_SHARE * look_ahead))
+        )
+    inputs = SensorInputs(list(sensors), timing.synchrony, lips, radar)
     in_step = lru_cache(1)(timing.in_step)
 
     def sensor_inputs(n: int) -> Array:
@@ -41,7 +50,7 @@ def fit_default_tract(
         return inputs(example.pitch, in_step(example), frames, frames)
 
     def tract(stages: list[Stage], postfilter: PostFilter) -> DefaultTract:
-        return DefaultTract(inputs, stages, tuning.FEEDBACK, tuning.COMPRESSION, postfilter, ENVELOPE_HZ)
+        return DefaultTract(inputs, stages, feedback, tuning.COMPRESSION, postfilter, ENVELOPE_HZ)
 
     truth = np.vstack([utterance.envelope for utterance in utterances])
     targets = tuning.COMPRESSION.compress(truth)
@@ -57,13 +66,13 @@ def fit_default_tract(
     sounds = np.vstack([tuning.SOUNDS(utterance.envelope) for utterance in utterances])
 
     def later_inputs(n: int) -> Array:
-        return np.hstack([sensed[n], tuning.FEEDBACK(guesses[n])])
+        return np.hstack([sensed[n], feedback(guesses[n])])
 
     stages: list[Stage] = []
     features = sensed
     for settings in tuning.STAGES:
         if stages:
-            sizes = [stages[0].projection.size, tuning.FEEDBACK.size]
+            sizes = [stages[0].projection.size, feedback.size]
             projection, features = _project(
                 later_inputs, len(utterances), sizes=sizes, weights=tuning.FEEDBACK_WEIGHTS
             )

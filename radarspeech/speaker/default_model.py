@@ -123,14 +123,27 @@ class DefaultTract:
         assert formants
         return formants
 
-    def envelope(self, pitch: PitchTrack, appearance: Array, utterance: slice, frames: slice) -> Array:
-        """Return the envelope of some `frames` of an utterance, scaled to a voice of RMS 1."""
-        context = self.feedback.context
-        reach = self.postfilter.reach + (len(self.stages) - 1) * max(context.look_back, context.look_ahead)
-        around, (first, *later) = widened(frames, reach, within=utterance), self.stages
-        sensed = first.projection(self.inputs(pitch, appearance, utterance, around))
-        envelope = self.compression.expand(first.regressor.predict(sensed))
-        for stage in later:
-            features = stage.projection(np.hstack([sensed, self.feedback(envelope)]))
-            envelope = self.compression.expand(stage.regressor.predict(features))
-        return self.postfilter(envelope)[shifted(frames, -around.start)]
+    def no_guesses(self, frames: int) -> Array:
+        """Return room for each stage's guess at each of so many frames."""
+        return np.full((len(self.stages), frames, len(self.bands_hz)), np.nan, np.float32)
+
+    def envelope(
+        self, pitch: PitchTrack, appearance: Array, utterance: slice, frames: slice, guesses: Array
+    ) -> Array:
+        """Return the envelope of some `frames` of an utterance, scaled to a voice of RMS 1.
+
+        The stages' `guesses` at earlier frames are reused, and the new ones are written there.
+        """
+        context, (first, *later) = self.feedback.context, self.stages
+        reach = self.postfilter.reach + len(later) * max(context.look_back, context.look_ahead)
+        around = widened(frames, reach, within=utterance)
+        known = np.isfinite(guesses[-1, around.start : frames.start, 0])
+        new = slice(frames.start if known.all() else around.start, around.stop)
+
+        sensed = first.projection(self.inputs(pitch, appearance, utterance, new))
+        guesses[0, new] = self.compression.expand(first.regressor.predict(sensed))
+        for n, stage in enumerate(later):
+            feedback = self.feedback(guesses[n, around], shifted(new, -around.start))
+            features = stage.projection(np.hstack([sensed, feedback]))
+            guesses[n + 1, new] = self.compression.expand(stage.regressor.predict(features))
+        return self.postfilter(guesses[-1, around])[shifted(frames, -around.start)]

@@ -4,7 +4,7 @@ import numpy as np
 
 from radarspeech.dsp.smoothing import smooth
 from radarspeech.signals import Array, PitchTrack
-from radarspeech.speaker.voice import utterance_level
+from radarspeech.speaker.voice import VoiceFrontEnd
 
 SPEECH_LEVEL = 0.06  # RMS of a loud utterance, which leaves room for its peaks
 
@@ -13,11 +13,11 @@ _LOUDEST = 1.5  # times that of a loud utterance
 _FADE_FRAMES = 2.5
 
 
-def speech_gain(pitch: PitchTrack, utterances: list[slice]) -> Array:
+def speech_gain(pitch: PitchTrack, utterances: list[slice], voice: VoiceFrontEnd) -> Array:
     """Return the RMS that the voice is to have in each frame. It follows the radar, and is 0 in pauses."""
     gain = np.zeros(len(pitch.times))
     for utterance in utterances:
-        gain[utterance] = utterance_level(pitch, utterance)
+        gain[utterance] = voice.level(pitch, utterance)
     if not utterances:
         return gain
     loud = np.quantile(gain[(gain > 0) & pitch.voiced], _LOUD)

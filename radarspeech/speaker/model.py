@@ -67,12 +67,15 @@ class SpeakerModel:
     Attributes
     ----------
     method : {"default", "paper", "deep"}
+        As given to `train`.
     tract : Tract
         The model of the vocal tract. Its ``predict(pitch, lips)`` gives a `FormantTrack`.
     synchrony : Synchrony
         Finds the offset between radar and video, and tells whether they belong together.
     report : TrainingReport
         The amount of training, and the errors on takes that were held out.
+    latency : float or None
+        Seconds by which `LiveRecovery` is behind its input. None if the model is only for files.
 
     Examples
     --------
@@ -84,6 +87,7 @@ class SpeakerModel:
     tract: Tract
     synchrony: Synchrony
     report: TrainingReport
+    latency: float | None = None
 
     def __post_init__(self) -> None:
         require_type("synchrony", self.synchrony, Synchrony)

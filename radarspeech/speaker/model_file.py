@@ -82,6 +82,7 @@ def load_model(path: str | Path) -> SpeakerModel:
     Parameters
     ----------
     path : str or Path
+        A file that `save_model` or ``radarspeech train`` wrote.
 
     Returns
     -------

@@ -21,6 +21,6 @@ class CepstralContext:
     def size(self) -> int:
         return len(self.lifter) * len(self.context.lags)
 
-    def __call__(self, envelope: Array) -> Array:
+    def __call__(self, envelope: Array, frames: slice = slice(None)) -> Array:
         basis = cepstral_basis(envelope.shape[1])[:, : len(self.lifter)] * self.lifter
-        return self.context(envelope @ basis.astype(np.float32))
+        return self.context(envelope @ basis.astype(np.float32), frames)

@@ -9,8 +9,9 @@ from radarspeech.errors import RadarSpeechError
 from radarspeech.signals import FRAME_RATE, Array, FormantTrack, LipTrack, PitchTrack
 from radarspeech.speaker.appearance import SLOW_STEP, MouthTrack
 from radarspeech.speaker.gain import speech_gain
+from radarspeech.speaker.monitoring import AgreementMonitor
 from radarspeech.speaker.synchrony import Synchrony
-from radarspeech.speaker.utterances import widened
+from radarspeech.speaker.utterances import shifted, widened
 from radarspeech.vocoder.controls import ControlFitter
 
 _HISTORY = 15 * FRAME_RATE  # frames kept from the past: the longest utterance, and the context before it
@@ -25,7 +26,11 @@ class EnvelopeModel(Protocol):
     @property
     def bands_hz(self) -> Array: ...
 
-    def envelope(self, pitch: PitchTrack, appearance: Array, utterance: slice, frames: slice) -> Array: ...
+    def no_guesses(self, frames: int) -> Array: ...
+
+    def envelope(
+        self, pitch: PitchTrack, appearance: Array, utterance: slice, frames: slice, guesses: Array
+    ) -> Array: ...
 
 
 class FormantStream:
@@ -42,9 +47,18 @@ class FormantStream:
         With a finite look-ahead, memory does not grow with the length of the take.
     step : float
         Seconds of frames that are finished at a time.
+    monitor : AgreementMonitor, optional
+        Lines the lips up and silences what they do not bear out, where whole utterances cannot be waited for.
     """
 
-    def __init__(self, model: EnvelopeModel, *, look_ahead: float = inf, step: float = 0.04) -> None:
+    def __init__(
+        self,
+        model: EnvelopeModel,
+        *,
+        look_ahead: float = inf,
+        step: float = 0.04,
+        monitor: AgreementMonitor | None = None,
+    ) -> None:
         if not (look_ahead >= 0 and 1 / FRAME_RATE <= step < inf):
             raise RadarSpeechError(
                 f"look_ahead is {look_ahead} s and step is {step} s; give at least 0 and 0.01."
@@ -52,6 +66,7 @@ class FormantStream:
         self._model, self._fitter = model, ControlFitter(model.bands_hz)
         self._look_ahead, self._step = np.round(look_ahead * FRAME_RATE), round(step * FRAME_RATE)
         self._mouth = MouthTrack(np.empty(0), np.empty((0, model.synchrony.mouth.size), np.float32))
+        self._monitor, self._guesses = monitor, model.no_guesses(0)
         self._pitch: list[PitchTrack] = []
         self._finished = self._known = 0  # frames, counted from the first that is kept
 
@@ -81,22 +96,31 @@ class FormantStream:
         """Predict the frames up to `end` from those up to `horizon`, and forget what no later one needs."""
         known, synchrony = PitchTrack.join(self._pitch), self._model.synchrony
         pitch, wanted = known.frames(slice(horizon)), slice(self._finished, end)
-        utterances, gain = synchrony.voice.utterances(pitch), np.zeros(horizon)
-        envelope = np.zeros((horizon, len(self._model.bands_hz)), np.float32)
+        utterances = synchrony.voice.utterances(pitch)
+        gain, envelope = (
+            np.zeros(end - self._finished),
+            np.zeros((end - self._finished, len(self._model.bands_hz))),
+        )
+        guesses = np.concatenate([self._guesses, self._model.no_guesses(horizon - self._finished)], axis=1)
         if spoken := [u for u in utterances if u.start < wanted.stop and u.stop > wanted.start]:
-            mouth = self._mouth_between(-inf, inf if flushing else pitch.times[-1])
-            appearance = synchrony.compensate_lag(synchrony.mouth.detrending(mouth, pitch.times), pitch)
-            gain = speech_gain(pitch, utterances)
+            mouth = self._mouth_between(-inf, inf if flushing else pitch.times[-1] + 1.5 / FRAME_RATE)
+            appearance = synchrony.mouth.detrending(mouth, pitch.times)
+            gain = speech_gain(pitch, utterances, synchrony.voice)[wanted]
+            if self._monitor:
+                appearance, audible = self._monitor(pitch, mouth, appearance, wanted)
+                gain *= audible
+            else:
+                appearance = synchrony.compensate_lag(appearance, pitch)
             for utterance in spoken:
                 frames = widened(wanted, 0, within=utterance)
-                envelope[frames] = self._model.envelope(pitch, appearance, utterance, frames)
-        formants = self._fitter.feed(envelope[wanted], pitch.frames(wanted), gain=gain[wanted])
+                envelope[shifted(frames, -wanted.start)] = self._model.envelope(
+                    pitch, appearance, utterance, frames, guesses
+                )
+        formants = self._fitter.feed(envelope, pitch.frames(wanted), gain=gain)
 
         first = max(end - _HISTORY, 0) // SLOW_STEP * SLOW_STEP
-        self._pitch, self._mouth = (
-            [known.frames(slice(first, None))],
-            self._mouth_between(known.times[first], inf),
-        )
+        self._pitch, self._guesses = [known.frames(slice(first, None))], guesses[:, first:end]
+        self._mouth = self._mouth_between(known.times[first], inf)
         self._finished, self._known = end - first, self._known - first
         return formants
 

@@ -36,9 +36,10 @@ class CuePredictor:
         if (self.lssvm.shape if self.lssvm else (self.projection.size,) * 2) != (self.projection.size, 2):
             raise RadarSpeechError("The predictor of timing cues does not fit its projection.")
 
-    def expected(self, rows: Array) -> Array:
-        """Return the cues that the voice should show."""
-        parts = (slice(start, start + _FRAMES_AT_ONCE) for start in range(0, len(rows), _FRAMES_AT_ONCE))
+    def expected(self, rows: Array, frames: slice = slice(None)) -> Array:
+        """Return the cues that the voice should show at `frames`."""
+        first, stop, _ = frames.indices(len(rows))
+        parts = (slice(n, min(n + _FRAMES_AT_ONCE, stop)) for n in range(first, stop, _FRAMES_AT_ONCE))
         projected = np.vstack([self.projection(self.context(rows, part)) for part in parts])
         return self.lssvm.predict(projected) if self.lssvm else projected
 

@@ -40,16 +40,21 @@ class SynchronyFit:
         )
 
 
-def fit_synchrony(utterances: list[Utterance], rng: np.random.Generator) -> SynchronyFit:
+def fit_synchrony(
+    utterances: list[Utterance], rng: np.random.Generator, *, live: bool = False
+) -> SynchronyFit:
     """Learn the mouth's front end from `utterances`, and the cues from their takes, pauses included."""
-    mouth, tracks = fit_mouth(utterances, rng)
+    voice, detrending = (
+        (tuning.LIVE_VOICE, tuning.LIVE_DETRENDING) if live else (tuning.VOICE, tuning.DETRENDING)
+    )
+    mouth, tracks = fit_mouth(utterances, rng, detrending)
     groups = _frame_groups(utterances)
     appearances = {example: mouth.detrending(tracks[example.lips], example.pitch.times) for example in groups}
     step = max(_LEAST_STEP, sum(example.usable.sum() for example in groups) // _MOST_SAMPLES + 1)
     samples = []
     for example, appearance in appearances.items():
         seen = np.interp(example.pitch.times, example.lips.times, example.lips.found) == 1
-        kept, cues = (example.usable & seen)[::step], cues_of(tuning.VOICE.loudness(example.pitch))
+        kept, cues = (example.usable & seen)[::step], cues_of(voice.loudness(example.pitch))
         context = tuning.CUE_CONTEXT(appearance, step=step)
         samples.append((context[kept], cues[::step][kept], groups[example][::step][kept]))
     x, y, sample_groups = map(np.concatenate, zip(*samples, strict=True))
@@ -73,9 +78,7 @@ def fit_synchrony(utterances: list[Utterance], rng: np.random.Generator) -> Sync
         held_out[example] = np.empty((len(appearance), y.shape[1]))
         for fold in np.unique(own_folds):
             held_out[example][own_folds == fold] = without[fold].expected(appearance)[own_folds == fold]
-    synchrony = Synchrony(
-        mouth, tuning.VOICE, predictor(*problem.solve(tuning.CUE_GAMMA)), tuning.MAX_LAG, None
-    )
+    synchrony = Synchrony(mouth, voice, predictor(*problem.solve(tuning.CUE_GAMMA)), tuning.MAX_LAG, None)
     observed = {example: synchrony.voice_cues(example.pitch) for example in groups}
     matches = {u: synchrony.match(observed[u.example], held_out[u.example], u.frames) for u in utterances}
     least = calibrate([match.agreement for match in matches.values()])

@@ -3,11 +3,12 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
 from radarspeech.signals import Array, Example
-from radarspeech.speaker.tuning import NOISE_FLOOR, VOICE
+from radarspeech.speaker.tuning import FOLDS, NOISE_FLOOR, VOICE
 from radarspeech.speaker.voice import voice_level
 from radarspeech.vocoder.envelope import loudness
 
@@ -39,7 +40,9 @@ def training_utterances(examples: list[Example]) -> list[Utterance]:
 
     If one recording holds nearly all the speech, too little is left without it: utterances are the groups.
     """
-    numbers = {lips: n for n, lips in enumerate(dict.fromkeys(example.lips for example in examples))}
+    # A fold is a run of numbers. Takes that are near by name are often alike, so they are dealt out in turn.
+    recordings = list(dict.fromkeys(example.lips for example in examples))
+    numbers = {lips: n for n, lips in enumerate(chain(*(recordings[k::FOLDS] for k in range(FOLDS))))}
     found = [Utterance(e, frames, numbers[e.lips]) for e in examples for frames in usable_frames(e)]
     sizes: Counter[int] = Counter()
     for utterance in found:

@@ -4,6 +4,8 @@ All were chosen on the first speaker of GRID with simulated radar, by the words 
 that were held out from the rest. The test takes had no part in it. Lags are in frames of 10 ms.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from radarspeech.dsp.context import Context
@@ -84,3 +86,9 @@ def fit_postfilter(guess: Array, truth: Array, *, frames: int = 0) -> PostFilter
         onset_gain=strength * ONSET_GAIN,
         onset_frames=ONSET_FRAMES,
     )
+
+
+# A live model.
+LIVE_VOICE = replace(VOICE, utterances=replace(VOICE.utterances, shortest_voice=3), memory=1500)
+LIVE_DETRENDING = replace(DETRENDING, causal=True)
+LIVE_FEEDBACK_SHARE = 0.5  # of the look-ahead; guesses further on have too little of their own

@@ -25,6 +25,9 @@ class VoiceFrontEnd:
         The farthest that intonation counts, up or down.
     weights : sequence of float
         For each of `FEATURES`.
+    memory : int
+        If not 0, the level and the median are those of this many frames up to the utterance's end, since
+        an utterance that has only begun says little of them.
     """
 
     utterances: Segmentation
@@ -32,15 +35,16 @@ class VoiceFrontEnd:
     level_ceiling: float
     octaves: float
     weights: Sequence[float]
+    memory: int = 0
 
     def __post_init__(self) -> None:
         require_shape("The weights of the voice's features", np.array(self.weights), len(FEATURES))
 
     def features(self, pitch: PitchTrack, utterance: slice, frames: slice | None = None) -> Array:
         """Return `FEATURES` for each of `frames`, by default the utterance's own."""
-        frames = frames or utterance
-        level = np.minimum(pitch.level[frames] / utterance_level(pitch, utterance), self.level_ceiling)
-        octaves = np.log2(pitch.f0[frames] / np.nanmedian(pitch.f0[utterance]))
+        frames, f0 = frames or utterance, pitch.f0[self._reference(utterance)]
+        level = np.minimum(pitch.level[frames] / self.level(pitch, utterance), self.level_ceiling)
+        octaves = np.log2(pitch.f0[frames] / np.median(f0[np.isfinite(f0)]))
         intonation = np.nan_to_num(np.clip(octaves, -self.octaves, self.octaves))
         columns = [np.isfinite(octaves), np.log(level + self.level_floor), level, intonation]
         return np.column_stack(columns) * self.weights
@@ -52,10 +56,16 @@ class VoiceFrontEnd:
             loudness[utterance, 0] = np.sqrt(self.features(pitch, utterance)[:, FEATURES.index("level")])
         return loudness
 
+    def level(self, pitch: PitchTrack, utterance: slice) -> float:
+        """Return the level against which an utterance is described."""
+        frames = self._reference(utterance)
+        level, voiced = pitch.level[frames], np.isfinite(pitch.f0[frames])
+        if self.memory:  # one cough must not weigh on all that follows
+            level = np.minimum(level, self.level_ceiling * np.median(level[voiced]))
+        return voice_level(level, voiced)
 
-def utterance_level(pitch: PitchTrack, utterance: slice) -> float:
-    """Return the `voice_level` of some frames of a track."""
-    return voice_level(pitch.level[utterance], np.isfinite(pitch.f0[utterance]))
+    def _reference(self, utterance: slice) -> slice:
+        return slice(max(min(utterance.start, utterance.stop - self.memory), 0), utterance.stop)
 
 
 def voice_level(level: Array, voiced: Array) -> float:

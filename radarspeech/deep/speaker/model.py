@@ -56,7 +56,9 @@ class DeepTract:
         )
         for frames in utterances:
             envelope[frames] = self.postfilter(self.envelope(gather(frames)))
-        return ControlFitter(self.bands_hz).feed(envelope, pitch, gain=speech_gain(pitch, utterances))
+        return ControlFitter(self.bands_hz).feed(
+            envelope, pitch, gain=speech_gain(pitch, utterances, self.voice)
+        )
 
     def envelope(self, inputs: Inputs) -> Array:
         """Return the network's envelope for one utterance."""

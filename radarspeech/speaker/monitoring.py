@@ -1,0 +1,75 @@
+"""Judging, while a person speaks, whether their lips bear the radar out. It goes by the last few seconds."""
+
+import numpy as np
+
+from radarspeech.dsp.lag import cross_correlation
+from radarspeech.signals import FRAME_RATE, Array, PitchTrack
+from radarspeech.speaker.agreement import LONGEST_GUESS, Match
+from radarspeech.speaker.appearance import MouthTrack
+from radarspeech.speaker.synchrony import Synchrony
+
+# All in frames.
+_MOMENT = 80  # over which the mouth must have moved
+_STRETCH = 900  # over which it must go with the voice
+_LEAST_VOICE = 100  # in a stretch that is judged
+_UNSETTLED = 25  # at its end, whose cues lack their context
+_REVIEW_EVERY = 50
+_LATEST_CAMERA = 30
+_SMALLEST_LAG = 4  # anything less is the scatter of single utterances
+
+_LENIENCE = 0.85  # of the limit for files; a stretch that ends in mid-word agrees less
+
+
+class AgreementMonitor:
+    """Is called by a `FormantStream` for each step that has voice near it.
+
+    Attributes
+    ----------
+    lag : int
+        Frames by which the camera has been found to be late.
+    silenced : str or None
+        Why the last frames were silenced.
+    """
+
+    def __init__(self, synchrony: Synchrony) -> None:
+        self._synchrony, self._reviewed_at, self._disagrees = synchrony, -np.inf, False
+        self.lag = 0
+        self.silenced: str | None = None
+
+    def __call__(
+        self, pitch: PitchTrack, mouth: MouthTrack, appearance: Array, wanted: slice
+    ) -> tuple[Array, Array]:
+        """Return the appearance less the camera's lag, and a gain from 0 to 1 for each `wanted` frame."""
+        observed, now = self._synchrony.voice_cues(pitch), pitch.times[-1]
+        if now >= self._reviewed_at + _REVIEW_EVERY / FRAME_RATE:
+            self._reviewed_at = now
+            self._review(observed, appearance, pitch.voiced)
+        appearance = appearance.take(np.arange(len(appearance)) + self.lag, axis=0, mode="clip")
+        moment = slice(max(len(appearance) - _MOMENT, 0), len(appearance))
+        expected = self._synchrony.cues.expected(appearance, moment)
+
+        was_audible, self.silenced = self.silenced is None, None
+        if not len(mouth.times) or now - mouth.times[-1] > LONGEST_GUESS:
+            self.silenced = "No mouth is seen."
+        elif Match.between(observed[moment], expected, slice(0, len(expected)), max_lag=0).is_still:
+            self.silenced = "The mouth is still."
+        elif self._disagrees:
+            self.silenced = "The lips do not go with the voice."
+        return appearance, np.linspace(was_audible, self.silenced is None, wanted.stop - wanted.start + 1)[1:]
+
+    def _review(self, observed: Array, appearance: Array, voiced: Array) -> None:
+        stretch = slice(max(len(observed) - _STRETCH, 0), len(observed))
+        judged = slice(0, stretch.stop - stretch.start - _UNSETTLED)
+        if judged.stop <= 0 or voiced[stretch][judged].sum() < _LEAST_VOICE:
+            return
+        observed, expected = observed[stretch], self._synchrony.cues.expected(appearance, stretch)
+        products = cross_correlation(observed, expected, judged, reach=_LATEST_CAMERA)
+        earliest = -self._synchrony.max_lag
+        lag = earliest + int(products[_LATEST_CAMERA + earliest :].argmax())
+        moved = expected.take(np.arange(len(expected)) + lag, axis=0, mode="clip")
+        # Pauses always agree, so only the frames near the voice count.
+        near = np.flatnonzero(observed[judged, 0])
+        match = Match.between(observed[near], moved[near], slice(0, len(near)), max_lag=0)
+        self._disagrees = match.agreement < _LENIENCE * self._synchrony.limit
+        if not self._disagrees:
+            self.lag = lag if abs(lag) >= _SMALLEST_LAG else 0
