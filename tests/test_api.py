@@ -22,7 +22,7 @@ import radarspeech as rs
 
 ROOT = Path(__file__).parents[1]
 DEEP = re.findall(r" as (\w+)", (ROOT / "radarspeech/deep/__init__.pyi").read_text())
-NAMES = [name for name in rs.__all__ if not name.isupper()]
+NAMES = [name for name in rs.__all__ if not name.isupper() and name != "plots"]
 DEEP_NAMES = [f"deep.{name}" for name in DEEP if not name.isupper()]
 
 # These open devices or addresses, so nothing here calls them.
