@@ -12,7 +12,12 @@ from radarspeech.cli.batch import with_scheduler
 from radarspeech.errors import RadarSpeechError
 
 COMMANDS = {
-    "Recovering speech": {"demo": "demo.demo", "train": "train.train", "recover": "recover.recover"},
+    "Recovering speech": {
+        "demo": "demo.demo",
+        "train": "train.train",
+        "recover": "recover.recover",
+        "live": "speak_live.live",
+    },
     "One stage at a time": {
         "pitch": "pitch.pitch",
         "lips": "lips.lips",

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from contextlib import closing, suppress
 from itertools import takewhile
-from math import inf, isnan, log10
+from math import inf, isnan
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -11,10 +11,11 @@ from rich.text import Text
 
 from radarspeech.cli import terminal
 from radarspeech.cli.capture_options import HighestF0, LowestF0
+from radarspeech.cli.meters import decibels, figure, meter, panel
 from radarspeech.errors import RadarSpeechError
 
 if TYPE_CHECKING:
-    from radarspeech.live.devices import SoundInput
+    from radarspeech.live.devices import SoundDevice
     from radarspeech.live.monitor import Reading
 
 RadarInput = Annotated[
@@ -25,19 +26,19 @@ InputChannels = Annotated[
     str, typer.Option("--channels", help="What each of its channels is, in turn: i, q, mic or skip.")
 ]
 InputRate = Annotated[int | None, typer.Option("--rate", help="Its samples per second; by default its own.")]
-
-_BAR = 30  # characters
-_QUIETEST_DB = -90
+Seconds = Annotated[float, typer.Option(help="Stop after this long.", show_default="Ctrl-C")]
 
 
 def devices() -> None:
-    """List the sound inputs, which of them can carry I/Q, and the cameras."""
+    """List the sound inputs, which of them can carry I/Q, the sound outputs and the cameras."""
     from radarspeech.live.camera import cameras
-    from radarspeech.live.devices import sound_inputs
+    from radarspeech.live.devices import sound_inputs, sound_outputs
 
     try:
-        inputs = list(map(_describe, sound_inputs()))
+        inputs = [[*_describe(each), "yes" if each.carries_iq else "no"] for each in sound_inputs()]
         _list("sound input", ["--device", "name", "host", "channels", "rate, Hz", "I/Q"], inputs)
+        outputs = list(map(_describe, sound_outputs()))
+        _list("sound output", ["--to", "name", "host", "channels", "rate, Hz"], outputs)
     except RadarSpeechError as error:
         terminal.warning(str(error))
     found = [[str(c.index), f"{c.width} x {c.height}", f"{c.rate:g}"] for c in cameras()]
@@ -50,7 +51,7 @@ def monitor(
     rate: InputRate = None,
     fmin: LowestF0 = None,
     fmax: HighestF0 = None,
-    seconds: Annotated[float, typer.Option(help="Stop after this long.", show_default="Ctrl-C")] = inf,
+    seconds: Seconds = inf,
 ) -> None:
     """Show F0, level and set-up faults as they happen. Into a pipe, it writes a CSV row every 40 ms."""
     from radarspeech.live import monitor as live
@@ -61,10 +62,9 @@ def monitor(
         show(takewhile(lambda reading: reading.time <= seconds, stream))
 
 
-def _describe(device: "SoundInput") -> list[str]:
+def _describe(device: "SoundDevice") -> list[str]:
     name = f"{device.name} (default)" if device.is_default else device.name
-    iq = "yes" if device.carries_iq else "no"
-    return [str(device.index), name, device.host, str(device.channels), f"{device.rate:g}", iq]
+    return [str(device.index), name, device.host, str(device.channels), f"{device.rate:g}"]
 
 
 def _list(kind: str, header: list[str], rows: list[list[str]]) -> None:
@@ -84,23 +84,13 @@ def _draw(readings: Iterable["Reading"]) -> None:
 
 
 def _panel(reading: "Reading") -> Text:
-    f0 = "-" if isnan(reading.f0) else f"{reading.f0:.0f}"
-    snr = "-" if reading.snr_db is None else f"{reading.snr_db:.0f}"
-    return Text.assemble(
-        f"F0              {f0:>4} Hz\n",
-        f"Voice           {_meter(reading.level_db)}\n",
-        f"Input peak      {_meter(_decibels(reading.peak))}\n",
-        f"Signal to noise {snr:>4} dB",
-        *((f"\n{terminal.fault(kind, advice)}", "yellow") for kind, advice in reading.faults.items()),
-        no_wrap=False,
-        overflow="fold",
-    )
-
-
-def _meter(decibels: float) -> str:
-    if isnan(decibels):
-        return f"{'-':>4} dB  {'.' * _BAR}"
-    return f"{decibels:4.0f} dB  {'#' * round(_BAR * min(1 - decibels / _QUIETEST_DB, 1)):.<{_BAR}}"
+    rows = {
+        "F0": figure(reading.f0, "Hz"),
+        "Voice": meter(reading.level_db),
+        "Input peak": meter(decibels(reading.peak)),
+        "Signal to noise": figure(reading.snr_db, "dB"),
+    }
+    return panel(rows, reading.faults)
 
 
 def _write_rows(readings: Iterable["Reading"]) -> None:
@@ -108,12 +98,8 @@ def _write_rows(readings: Iterable["Reading"]) -> None:
     for count, reading in enumerate(readings):
         if not count:
             terminal.say("time_s,f0_hz,level_db,peak_db")
-        values = (reading.time, reading.f0, reading.level_db, _decibels(reading.peak))
+        values = (reading.time, reading.f0, reading.level_db, decibels(reading.peak))
         terminal.say(",".join("" if isnan(value) else f"{value:.2f}" for value in values))
         for kind in reading.faults.keys() - named:
             terminal.warning(terminal.fault(kind, reading.faults[kind]))
         named = set(reading.faults)
-
-
-def _decibels(amplitude: float) -> float:
-    return 20 * log10(amplitude) if amplitude else float("nan")

@@ -1,9 +1,10 @@
 """Sound and video files that can be read at every moment of their writing. Neither replaces a file."""
 
-import wave
+import struct
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
+from os import SEEK_END
 from pathlib import Path
 
 import av
@@ -18,15 +19,29 @@ _NO_DELAY = {"crf": "18", "preset": "superfast", "tune": "zerolatency"}
 
 
 @contextmanager
-def growing_wav(path: Path, *, channels: int, rate: int) -> Iterator[Callable[[Array], None]]:
-    """Yield a function that appends int32 samples of shape (channels, n) to a new WAV file."""
-    with path.open("xb") as handle, wave.open(handle, "wb") as file:
-        file.setparams((channels, 4, rate, 0, "NONE", ""))
+def growing_wav(
+    path: Path, *, channels: int, rate: int, width: int = 4, comment: str = ""
+) -> Iterator[Callable[[Array], None]]:
+    """Yield a function that appends integers of `width` bytes, shape (channels, n), to a new WAV file.
 
-        def append(block: Array) -> None:
-            file.writeframes(block.T.tobytes())  # which also mends the length in the header
-            handle.flush()
+    The header is written here because `wave` has no comments, and FFmpeg states the length only at the end.
+    """
+    frame = channels * width
+    chunks = _chunk(b"fmt ", struct.pack("<HHIIHH", 1, channels, rate, rate * frame, frame, 8 * width))
+    if comment:
+        chunks += _chunk(b"LIST", b"INFO" + _chunk(b"ICMT", comment.encode() + b"\0"))
+    size = 0
 
+    def append(block: Array) -> None:
+        nonlocal size
+        file.seek(0, SEEK_END)
+        size += file.write(block.T.astype(f"<i{width}").tobytes())
+        file.seek(0)
+        file.write(b"RIFF" + _length(12 + len(chunks) + size) + b"WAVE" + chunks + b"data" + _length(size))
+        file.flush()
+
+    with path.open("xb") as file:
+        append(np.empty((channels, 0)))
         yield append
 
 
@@ -54,3 +69,12 @@ def growing_video(path: Path) -> Iterator[Callable[[float, Array], None]]:
         finally:
             if last >= 0:
                 file.mux(stream.encode())
+
+
+def _chunk(name: bytes, body: bytes) -> bytes:
+    return name + _length(len(body)) + body + bytes(len(body) % 2)
+
+
+def _length(size: int) -> bytes:
+    """Past 4 GiB the field is left at its highest, which readers take for "to the end of the file"."""
+    return min(size, 2**32 - 1).to_bytes(4, "little")

@@ -1,19 +1,33 @@
 """Reading a camera, through OpenCV. A video file can stand in for one."""
 
 import os
+import threading
 import time
+from collections import deque
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 
 from radarspeech.errors import RadarSpeechError, require_file
+from radarspeech.live.clocks import sleep_until
 from radarspeech.signals import Array
 
 _HIGHEST_NUMBER = 9
 _STALE_FRAMES = 5  # a driver queues up to four while nobody reads
+_MOST_PICTURES_WAITING = 40
+_RETRY_S = 2
+_SLOWEST_START_S = 10
+
+
+class Picture(NamedTuple):
+    """A frame's time in seconds, and its pixels in RGB."""
+
+    time: float
+    rgb: Array
 
 
 @dataclass(frozen=True)
@@ -42,7 +56,7 @@ class Camera:
                 "the camera, or choose another from 'radarspeech devices'."
             )
 
-    def frames(self) -> Iterator[tuple[float, Array]]:
+    def frames(self) -> Iterator[Picture]:
         """Yield the `time.perf_counter` of each frame from now on, and its picture in RGB."""
         if self._file:
             self._capture.open(str(self._file))
@@ -53,11 +67,11 @@ class Camera:
             taken = time.perf_counter()
             if self._file:
                 taken = start + self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
-                time.sleep(max(0, taken - time.perf_counter()))
+                sleep_until(taken)
             decoded, picture = self._capture.retrieve()
             if decoded:
                 count += 1
-                yield taken, cv2.cvtColor(picture, cv2.COLOR_BGR2RGB)
+                yield Picture(taken, cv2.cvtColor(picture, cv2.COLOR_BGR2RGB))
         if not (self._file and count):
             raise RadarSpeechError(f"{self._name} gives no more pictures; check its cable.")
 
@@ -71,6 +85,44 @@ class Camera:
     def close(self) -> None:
         """Let go of the camera."""
         self._capture.release()
+
+
+@contextmanager
+def filming(source: int | str | Path) -> Iterator[deque[Picture]]:
+    """Yield the newest pictures, to which a thread keeps adding, once the first has come.
+
+    A camera that fails later is opened again every 2 s, so that one which is plugged back in carries on.
+    """
+    pictures: deque[Picture] = deque(maxlen=_MOST_PICTURES_WAITING)
+    began, ending = threading.Event(), threading.Event()
+
+    def film(camera: Camera) -> None:
+        with closing(camera):
+            for picture in camera.frames():
+                pictures.append(picture)
+                began.set()
+                if ending.is_set():
+                    return
+
+    def keep_filming(camera: Camera | None) -> None:
+        while True:
+            with suppress(RadarSpeechError):
+                return film(camera or Camera(source))
+            camera = None
+            if ending.wait(_RETRY_S):
+                return
+
+    # A daemon, since a camera that hangs must not keep the program alive. macOS asks for the user's leave
+    # only if the main thread opens it.
+    thread = threading.Thread(target=keep_filming, args=[Camera(source)], name="camera", daemon=True)
+    thread.start()
+    try:
+        if not began.wait(_SLOWEST_START_S):
+            raise RadarSpeechError(f"Camera {source} gives no pictures; check its cable, or choose another.")
+        yield pictures
+    finally:
+        ending.set()
+        thread.join(_RETRY_S)
 
 
 def cameras() -> list[CameraInput]:

@@ -3,19 +3,19 @@
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from radarspeech.errors import RadarSpeechError, require_type
 from radarspeech.io.audio import read_audio
 from radarspeech.signals import Audio
 
 Device = int | str | None
-"""A number or a part of a name from `sound_inputs`; None is the system's default."""
+"""A number or a part of a name from `sound_inputs` or `sound_outputs`; None is the system's default."""
 
 
 @dataclass(frozen=True)
-class SoundInput:
-    """An input as PortAudio reports it. `rate` is its default, in samples per second."""
+class SoundDevice:
+    """A device as PortAudio reports it. `rate` is its default, in samples per second."""
 
     index: int
     name: str
@@ -25,6 +25,10 @@ class SoundInput:
     is_default: bool
     on_default_host: bool = True
 
+
+class SoundInput(SoundDevice):
+    """A device that records."""
+
     @property
     def carries_iq(self) -> bool:
         """Whether it has two channels. A mono jack may claim two, which `diagnose` finds out."""
@@ -32,6 +36,16 @@ class SoundInput:
 
     def __str__(self) -> str:
         return f"input {self.index} ({self.name}, {self.host})"
+
+
+class SoundOutput(SoundDevice):
+    """A device that plays: a loudspeaker, or the near end of a virtual microphone."""
+
+    def __str__(self) -> str:
+        return f"output {self.index} ({self.name}, {self.host})"
+
+
+_Kind = TypeVar("_Kind", bound=SoundDevice)
 
 
 def portaudio() -> Any:
@@ -60,20 +74,12 @@ def sound_inputs() -> list[SoundInput]:
     >>> [each.name for each in rs.sound_inputs() if each.carries_iq]  # doctest: +SKIP
     ['USB Audio']
     """
-    library = portaudio()
-    return [
-        SoundInput(
-            device["index"],
-            device["name"],
-            library.query_hostapis(device["hostapi"])["name"],
-            device["max_input_channels"],
-            device["default_samplerate"],
-            device["index"] == library.default.device["input"],
-            device["hostapi"] == library.default.hostapi,
-        )
-        for device in library.query_devices()
-        if device["max_input_channels"]
-    ]
+    return _listed(SoundInput, "input")
+
+
+def sound_outputs() -> list[SoundOutput]:
+    """List every device that can play."""
+    return _listed(SoundOutput, "output")
 
 
 def find_input(device: Device, *, channels: int) -> SoundInput:
@@ -93,6 +99,22 @@ def find_input(device: Device, *, channels: int) -> SoundInput:
         raise RadarSpeechError(f"{problem}; give the number of one of these: {', '.join(suitable)}.")
     one_channel = ", or use one radar channel with --channels i" if inputs else ""
     raise RadarSpeechError(f"{problem}; plug in a sound card with a stereo line input{one_channel}.")
+
+
+def find_output(device: Device) -> SoundOutput:
+    """Return the one output that `device` names."""
+    outputs = sound_outputs()
+    matches = _matches(device, outputs)
+    if len(matches) == 1:
+        return matches[0]
+
+    if matches:
+        problem = f"{device!r} is in the names of {len(matches)} outputs"
+    else:
+        problem = "There is no default sound output" if device is None else f"There is no output {device!r}"
+    if outputs:
+        raise RadarSpeechError(f"{problem}; give --to one of these: {', '.join(map(str, outputs))}.")
+    raise RadarSpeechError(f"{problem}; plug in a loudspeaker, or write a file with -o.")
 
 
 def play(audio: Audio | str | Path) -> None:
@@ -122,13 +144,30 @@ def play(audio: Audio | str | Path) -> None:
         ) from error
 
 
-def _matches(device: Device, inputs: list[SoundInput]) -> list[SoundInput]:
+def _listed(kind: type[_Kind], direction: str) -> list[_Kind]:
+    library = portaudio()
+    return [
+        kind(
+            device["index"],
+            device["name"],
+            library.query_hostapis(device["hostapi"])["name"],
+            device[f"max_{direction}_channels"],
+            device["default_samplerate"],
+            device["index"] == library.default.device[direction],
+            device["hostapi"] == library.default.hostapi,
+        )
+        for device in library.query_devices()
+        if device[f"max_{direction}_channels"]
+    ]
+
+
+def _matches(device: Device, devices: list[_Kind]) -> list[_Kind]:
     if device is None:
-        return [each for each in inputs if each.is_default]
+        return [each for each in devices if each.is_default]
     wanted = str(device).casefold()
     if wanted.isdecimal():
-        return [each for each in inputs if each.index == int(wanted)]
-    exact = [each for each in inputs if each.name.casefold() == wanted]
-    named = exact or [each for each in inputs if wanted in each.name.casefold()]
-    # Windows lists each input once for each host API.
+        return [each for each in devices if each.index == int(wanted)]
+    exact = [each for each in devices if each.name.casefold() == wanted]
+    named = exact or [each for each in devices if wanted in each.name.casefold()]
+    # Windows lists each device once for each host API.
     return [each for each in named if each.on_default_host] or named

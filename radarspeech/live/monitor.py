@@ -8,8 +8,9 @@ import numpy as np
 
 from radarspeech.io.capture import Channels
 from radarspeech.io.channels import Wiring
+from radarspeech.live.clocks import SampleClock
 from radarspeech.live.devices import Device
-from radarspeech.live.sound import FULL_SCALE, SampleClock, SoundCard, radar_card
+from radarspeech.live.sound import FULL_SCALE, SoundCard, radar_card
 from radarspeech.radar.diagnosis import diagnose
 from radarspeech.radar.tracker import PitchTracker
 from radarspeech.signals import Array, Capture, PitchTrack
@@ -141,9 +142,15 @@ def readings(
 
 def _warm_up(rate: float, *, is_quadrature: bool) -> None:
     """Load the compiled loops now; it takes long enough to overflow an open stream."""
+    deque(
+        readings(np.array_split(practice_vowel(rate, is_quadrature=is_quadrature), 30), rate=rate), maxlen=0
+    )
+
+
+def practice_vowel(rate: float, *, is_quadrature: bool) -> Array:
+    """Return simulated radar to warm up on: 1.6 s, with a voice in the middle."""
     from radarspeech.radar.simulation import RadarScene, simulate
 
-    vowel = PitchTrack(np.arange(150) / 100, np.where(np.arange(150) < 100, 120, np.nan))
+    vowel = PitchTrack(np.arange(160) / 100, np.repeat([np.nan, 120, np.nan], [40, 70, 50]))
     scene = RadarScene(rate=rate, channels=2 if is_quadrature else 1)
-    samples = simulate(vowel, scene=scene, rng=np.random.default_rng(0)).capture.samples
-    deque(readings(np.array_split(samples, 30), rate=rate), maxlen=0)
+    return simulate(vowel, scene=scene, rng=np.random.default_rng(0)).capture.samples

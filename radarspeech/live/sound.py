@@ -4,9 +4,7 @@ import queue
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from itertools import islice
-from math import inf
+from itertools import islice, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,14 +12,12 @@ import numpy as np
 from radarspeech.errors import RadarSpeechError, require_numbers, require_type
 from radarspeech.io.capture import Channels
 from radarspeech.io.channels import Wiring, stated_wiring
+from radarspeech.live.clocks import Pacer, SampleClock
 from radarspeech.live.devices import Device, find_input, portaudio
 from radarspeech.signals import Array
 
 FULL_SCALE = 2**31
 """Samples are 32-bit integers, which keep every bit of any converter."""
-
-SETTLING = 0.3
-"""Seconds of signal after which the start time is final."""
 
 PATIENCE = 10
 """Seconds after which a device that gives nothing counts as gone."""
@@ -29,37 +25,6 @@ PATIENCE = 10
 _BLOCK_S = 0.01
 _MOST_BLOCKS_WAITING = 200
 _RATES = (2000, 192_000)
-_FASTEST_CLOCK = 1.002  # a real card is within 1.0001
-
-
-@dataclass
-class SampleClock:
-    """Places the samples of a stream on `time.perf_counter`, the one clock that is fine on every system.
-
-    Attributes
-    ----------
-    start : float
-        When sample 0 was taken. A block can arrive late but never early, so the earliest estimate is kept.
-    length : int
-        Samples so far, lost ones included.
-    overflows : int
-    """
-
-    rate: float
-    start: float = inf
-    length: int = 0
-    overflows: int = 0
-
-    def advance(self, count: int, *, now: float) -> None:
-        """Count a block that arrived at `now`."""
-        self.length += count
-        if self.start == inf or self.length <= SETTLING * self.rate:
-            self.start = min(self.start, now - self.length / self.rate)
-
-    def skip(self, count: int) -> None:
-        """Count an overflow, and the samples that it lost."""
-        self.length += count
-        self.overflows += 1
 
 
 class _Block(NamedTuple):
@@ -72,16 +37,13 @@ class _Inbox:
     """Hands blocks from PortAudio's thread, which must not wait for a reader, to whoever reads them."""
 
     def __init__(self, rate: float, name: str) -> None:
-        self._rate, self._name = rate, name
+        self._pacer, self._name = Pacer(rate), name
         self._queue = queue.Queue[_Block](_MOST_BLOCKS_WAITING)
-        self._due, self._has_gap = time.perf_counter(), False
+        self._has_gap = False
 
     def receive(self, samples: Array, count: int, times: Any, status: Any) -> None:
         """The stream's callback."""
-        # A virtual device has no clock, and unchecked would fill the disk in seconds. A real one never waits.
-        self._due += count / self._rate / _FASTEST_CLOCK
-        if (early := self._due - time.perf_counter()) > 0:
-            time.sleep(early)
+        self._pacer.wait(count)
         block = _Block(samples.T.copy(), time.perf_counter(), self._has_gap or status.input_overflow)
         self._has_gap = self._queue.full()
         if not self._has_gap:
@@ -158,8 +120,11 @@ def _in_place(blocks: Iterator[_Block], clock: SampleClock, *, ahead: int) -> It
         if block.follows_gap and clock.length:
             held += islice(blocks, ahead - len(held))
             ends = clock.length + np.cumsum([each.samples.shape[1] for each in (block, *held)])
-            taken = (np.array([each.arrived for each in (block, *held)]) - clock.start) * clock.rate
+            taken = (np.array([each.arrived for each in (block, *held)]) - clock.origin) * clock.rate
             clock.skip(lost := max(0, round((taken - ends).min())))
-            samples = np.pad(samples, [(0, 0), (lost, 0)])
+            # In pieces, since a computer that slept has lost hours.
+            seconds, rest = divmod(lost, round(clock.rate))
+            yield from repeat(np.zeros((len(samples), round(clock.rate)), samples.dtype), seconds)
+            samples = np.pad(samples, [(0, 0), (rest, 0)])
         clock.advance(block.samples.shape[1], now=block.arrived)
         yield samples

@@ -10,7 +10,8 @@ from pathlib import Path
 from radarspeech.errors import RadarSpeechError
 from radarspeech.io.growing import growing_video, growing_wav
 from radarspeech.live.camera import Camera
-from radarspeech.live.sound import PATIENCE, SETTLING, SampleClock, SoundCard
+from radarspeech.live.clocks import SETTLING, SampleClock
+from radarspeech.live.sound import PATIENCE, SoundCard
 
 LONGEST_TAKE = 30 * 60
 """Seconds. At the highest rate, a WAV file holds little more."""

@@ -24,6 +24,7 @@ def test_devices_lists_the_inputs(cli, env):
     listed = cli("devices", env=env).stdout
     assert re.search(r"default \(default\) +ALSA +\d+ +44100 +yes", listed)
     assert "headset" in listed
+    assert "Sound outputs" in listed
     assert "amera" in listed
 
 

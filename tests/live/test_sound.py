@@ -11,9 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import radarspeech as rs
-from radarspeech.live import devices, sound
+from radarspeech.live import clocks, devices, sound
+from radarspeech.live.clocks import SampleClock
 from radarspeech.live.devices import SoundInput, find_input
-from radarspeech.live.sound import SampleClock
 
 INPUTS = [
     SoundInput(0, "Built-in Microphone", "ALSA", 1, 48_000, True),
@@ -95,6 +95,7 @@ def stream(inputs, monkeypatch):
     card, clock = Card(), SampleClock(8000)
     monkeypatch.setattr(sound, "portaudio", lambda: card)
     monkeypatch.setattr(sound, "time", card)
+    monkeypatch.setattr(clocks, "time", card)
     monkeypatch.setattr(sound, "PATIENCE", 0.01)
     with sound.SoundCard(0, channels=1, rate=8000).stream(clock, latency=0.1) as blocks:
         yield card, clock, lambda count: np.hstack(list(islice(blocks, count)))[0].tolist()
@@ -106,6 +107,13 @@ def test_samples_keep_their_places_after_an_overflow(stream):
     card.deliver(50, lost=2000, queued=560)
     assert read(100) == [*range(4000), *[0] * 2000, *range(6000, 10_000)]
     assert clock.overflows == 1
+
+
+def test_a_long_gap_comes_in_pieces(stream):
+    card, _, read = stream
+    card.deliver(50)
+    card.deliver(20, lost=8000 * 3600)
+    assert read(53) == [*range(4000), *[0] * 24_000]
 
 
 def test_samples_keep_their_places_after_the_reader_fell_behind(stream):
