@@ -1,5 +1,6 @@
-"""Reference F0 and formants from Praat. This is the only module that imports parselmouth, which is GPLv3."""
+"""Praat's F0, formants and voice report. Only this module imports parselmouth, which is GPLv3."""
 
+import re
 from numbers import Integral
 from typing import Literal
 
@@ -8,8 +9,9 @@ import parselmouth
 
 from radarspeech.dsp.level import windowed_rms
 from radarspeech.errors import RadarSpeechError, require_numbers
-from radarspeech.signals import FRAME_RATE, Array, Audio, FormantTrack, PitchTrack, frame_times
+from radarspeech.signals import FRAME_RATE, Array, Audio, FormantTrack, PitchTrack, VoiceQuality, frame_times
 from radarspeech.signals.pitch import HIGHEST_F0, LOWEST_F0
+from radarspeech.signals.voice import AMPLITUDE_FACTOR, PERIOD_FACTOR
 
 LEVEL_WINDOW = 0.025
 FORMANT_WINDOW = 0.025
@@ -17,6 +19,14 @@ FORMANT_WINDOW = 0.025
 _USUAL_RANGE = (60.0, 450.0)  # hertz; a wider one makes Praat find more voices in hiss and rumble
 _WIDEST_RANGE = (0.9 * LOWEST_F0, 1.1 * HIGHEST_F0)
 _PERIODS = 3  # of the lowest F0, in Praat's window
+_VOICE_REPORT = {
+    "jitter": "Jitter (local)",
+    "jitter_rap": "Jitter (rap)",
+    "jitter_ppq5": "Jitter (ppq5)",
+    "shimmer": "Shimmer (local)",
+    "shimmer_db": "Shimmer (local, dB)",
+    "hnr": "Mean harmonics-to-noise ratio",
+}
 
 
 def praat_pitch(
@@ -65,12 +75,7 @@ def praat_pitch(
         "voiced_unvoiced_cost": voiced_unvoiced_cost,
     }
     require_numbers(**settings)
-    if fmin is None or fmax is None:
-        lowest, highest = _range_of(audio)
-        fmin, fmax = lowest if fmin is None else fmin, highest if fmax is None else fmax
-    require_numbers(fmin=fmin, fmax=fmax)
-    if not 0 < fmin < fmax:
-        raise RadarSpeechError(f"fmin={fmin:g} and fmax={fmax:g} are no range; try 60 and 450.")
+    fmin, fmax = _checked_range(audio, fmin, fmax)
     if method not in ("ac", "cc"):
         raise RadarSpeechError(f"Praat has no pitch method {method!r}; use 'ac' or 'cc'.")
     sound = _sound(audio, shortest=_PERIODS / fmin + 1 / FRAME_RATE)
@@ -123,6 +128,52 @@ def praat_formants(audio: Audio, *, n_formants: int = 4, ceiling: float = 5000) 
         frequencies[:, k] = np.interp(times, measured_at[found], frequency[found])
         bandwidths[:, k] = np.interp(times, measured_at[found], bandwidth[found])
     return FormantTrack(times, frequencies, bandwidths, voice=_level(audio, times))
+
+
+def praat_voice_quality(
+    audio: Audio, *, fmin: float | None = None, fmax: float | None = None
+) -> VoiceQuality:
+    """Take Praat's pulses and its voice report, with the cross-correlation pitch that its manual advises.
+
+    Parameters
+    ----------
+    audio : Audio
+        A microphone recording, or demodulated radar.
+    fmin, fmax : float, optional
+        Praat's pitch floor and ceiling in hertz, as in `praat_pitch`.
+
+    Returns
+    -------
+    VoiceQuality
+
+    Examples
+    --------
+    >>> rs.praat_voice_quality(rs.read_audio("data_samples/test/take09.mic.wav"))
+    <VoiceQuality: ... cycles, jitter ... %, shimmer ... %, HNR ... dB>
+    """
+    _require_audio(audio)
+    fmin, fmax = _checked_range(audio, fmin, fmax)
+    sound = _sound(audio, shortest=_PERIODS / fmin + 1 / FRAME_RATE)
+    pitch = sound.to_pitch_cc(time_step=1 / FRAME_RATE, pitch_floor=fmin, pitch_ceiling=fmax)
+    call = parselmouth.praat.call
+    pulses = call([sound, pitch], "To PointProcess (cc)")
+    if not call(pulses, "Get number of points"):
+        return VoiceQuality(np.empty(0))
+    limits = (fmin, fmax, PERIOD_FACTOR, AMPLITUDE_FACTOR, 0.03, 0.45)  # the last are the usual thresholds
+    report = call([sound, pitch, pulses], "Voice report", 0, 0, *limits)
+    numbers = dict(re.findall(r"^ +(.+): (-?\d[-+.e\d]*)", report, flags=re.MULTILINE))
+    measures = {name: float(numbers.get(label, "nan")) for name, label in _VOICE_REPORT.items()}
+    return VoiceQuality(call(pulses, "To Matrix").values[0], **measures)
+
+
+def _checked_range(audio: Audio, fmin: float | None, fmax: float | None) -> tuple[float, float]:
+    if fmin is None or fmax is None:
+        lowest, highest = _range_of(audio)
+        fmin, fmax = lowest if fmin is None else fmin, highest if fmax is None else fmax
+    require_numbers(fmin=fmin, fmax=fmax)
+    if not 0 < fmin < fmax:
+        raise RadarSpeechError(f"fmin={fmin:g} and fmax={fmax:g} are no range; try 60 and 450.")
+    return fmin, fmax
 
 
 def _range_of(audio: Audio) -> tuple[float, float]:

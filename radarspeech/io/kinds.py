@@ -80,18 +80,28 @@ PITCH_TRACK = table("F0 track", "time_s,f0_hz,level,confidence")
 LIP_TRACK = table("lip track", "time_s,width_px,height_px,center_x_px,center_y_px,confidence,roll_rad")
 FORMANT_TRACK = table("formant track", r"time_s,(f\d+_hz,)+b1_hz,[\w,]+,nasal_zero_bandwidth_hz")
 DISPLACEMENT = table("displacement", "time_s,displacement_m")
-SCORES_BY_TAKE = table("table of scores by take", r'take,"F0 error, %",[^\n]+,ESTOI( re-aligned)?')
-SCORES_BY_ITEM = table(
-    "table of scores by item", r'item,takes,"voiced, s","F0 error, %",[^\n]+,ESTOI( re-aligned)?'
+SCORES_BY_TAKE = table(
+    "table of scores by take", r'take,"F0 error, %",[^\n]+,ESTOI( re-aligned)?(,"voicing errors, %")?'
 )
+SCORES_BY_ITEM = table(
+    "table of scores by item",
+    r'item,takes,"voiced, s","F0 error, %",[^\n]+,ESTOI( re-aligned)?(,"voicing errors, %")?',
+)
+COMPARISON = table("summary of a comparison", r"take,tracker,frames,ffe_percent,[\w,]+,radar,note")
+POOLED_ERRORS = table("table of pooled F0 errors", "tracker,figure,value,low,high,captures")
+VOICE_QUALITY = table("table of voice quality", r"take,signal,cycles,jitter_percent,[\w,]+,hnr_db")
 OPINIONS = table("table of opinion scores", "condition,mean,low,high,listeners,ratings,scale")
 ANSWERS = table("table of recognised commands", "take,start_s,end_s,label,confidence")
 
 PITCH_TIER = _praat("PitchTier")
+POINT_PROCESS = _praat("PointProcess")
 FORMANT_GRID = _praat("FormantGrid")
 TEXT_GRID = _praat("TextGrid", r'<exists>\s+1\s+"IntervalTier"\s+"voicing"')
 
 REPORT = _page("report", r"\.scrolls \{")
+COMPARISON_REPORT = Kind(
+    "comparison", rf'<!doctype html>.{{,512}}name="generator" content="{TAG}: comparison"'
+)
 LISTENING_TEST = _page("listening test", r"#scores button \{")
 
 SPEAKER_MODEL = archive("speaker model")

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from radarspeech.errors import RadarSpeechError
+from radarspeech.errors import RadarSpeechError, require_type
 from radarspeech.io import kinds
 from radarspeech.io.output import atomic_path
-from radarspeech.signals import FRAME_RATE, Array, FormantTrack, PitchTrack
+from radarspeech.signals import FRAME_RATE, Array, FormantTrack, PitchTrack, VoiceQuality
 from radarspeech.signals.fields import checked_times, frame_times
 
 _LONGEST_FRAME_S = 0.03
@@ -72,6 +72,14 @@ def write_text_grid(path: str | Path, track: PitchTrack, *, overwrite: bool = Fa
     intervals = [f"{_numbers(*span)} {label}" for span, label in zip(pairwise(edges), labels, strict=True)]
     tier = ['"IntervalTier"', '"voicing"', _domain(times), _numbers(len(intervals)), *intervals]
     _write(path, kinds.TEXT_GRID, [_domain(times), "<exists>", "1", *tier], overwrite)
+
+
+def write_point_process(path: str | Path, quality: VoiceQuality, *, overwrite: bool = False) -> None:
+    """Write the cycle marks as a PointProcess, which Praat shows as pulses."""
+    require_type("quality", quality, VoiceQuality)
+    marks = quality.marks  # all of their digits, or rounding would be read as jitter late in a long file
+    lines = [_domain(np.r_[0, marks]), _numbers(len(marks)), *map(repr, marks.tolist())]
+    _write(path, kinds.POINT_PROCESS, lines, overwrite)
 
 
 def _ends(times: Array) -> tuple[float, float]:

@@ -29,7 +29,7 @@ NOTES_VERSION = 1
 
 _NOTES_KEYS = ("version", "offset_s", "speaker", "item")
 # Of SigMF's two files, the one that describes the other stands for both.
-_CAPTURE_SUFFIXES = (SOUND_SUFFIXES | COLUMN_SUFFIXES | RADIO_SUFFIXES) - {".sigmf-data"}
+CAPTURE_SUFFIXES = (SOUND_SUFFIXES | COLUMN_SUFFIXES | RADIO_SUFFIXES) - {".sigmf-data"}
 
 
 @dataclass(frozen=True)
@@ -176,7 +176,7 @@ def _scan(folder: Path) -> Iterable[Take]:
             name = path.stem if role == "video" else Path(path.stem).stem
             roles[name.casefold()][role].append(path)
     for files in roles.values():
-        files["radar"] = _captures(files["radar"])
+        files["radar"] = rival_captures(files["radar"])
         for paths in files.values():
             if len(paths) > 1:
                 raise RadarSpeechError(f"{paths[0]} and {paths[1].name} claim one take; move one away.")
@@ -193,13 +193,13 @@ def _scan(folder: Path) -> Iterable[Take]:
 
 def _role(path: Path) -> str | None:
     suffix, role = path.suffix.lower(), Path(path.stem).suffix.lower()[1:]
-    suffixes = {"radar": _CAPTURE_SUFFIXES, "mic": SOUND_SUFFIXES, "take": {".json"}}
+    suffixes = {"radar": CAPTURE_SUFFIXES, "mic": SOUND_SUFFIXES, "take": {".json"}}
     if suffix in suffixes.get(role, ()):
         return role
     return "video" if suffix in VIDEO_SUFFIXES else None
 
 
-def _captures(paths: list[Path]) -> list[Path]:
+def rival_captures(paths: list[Path]) -> list[Path]:
     """Leave out what is no rival to a capture: the NAME.radar.csv that `pitch` writes, and a log."""
     beside_sound = any(path.suffix.lower() in SOUND_SUFFIXES for path in paths)
     tables = [path for path in paths if path.suffix.lower() == ".csv" and len(paths) > 1]

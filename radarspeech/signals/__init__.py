@@ -10,6 +10,7 @@ from radarspeech.signals.fields import FRAME_RATE, Array, frame_times, interpola
 from radarspeech.signals.formants import FormantTrack
 from radarspeech.signals.lips import LipTrack
 from radarspeech.signals.pitch import PitchTrack
+from radarspeech.signals.voice import VoiceQuality
 from radarspeech.signals.waveforms import Audio, Capture
 
 __all__ = [
@@ -21,6 +22,7 @@ __all__ = [
     "FormantTrack",
     "LipTrack",
     "PitchTrack",
+    "VoiceQuality",
     "frame_times",
     "interpolate",
     "sealed",
