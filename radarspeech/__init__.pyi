@@ -1,9 +1,13 @@
+from . import plots as plots
 from .errors import RadarSpeechError as RadarSpeechError
 from .errors import RadarSpeechWarning as RadarSpeechWarning
+from .evaluation.comparing import compare as compare
+from .evaluation.comparison import Comparison as Comparison
 from .evaluation.experiment import paper_experiment as paper_experiment
 from .evaluation.listening import write_listening_test as write_listening_test
 from .evaluation.opinions import mean_opinion_scores as mean_opinion_scores
 from .evaluation.opinions import read_ratings as read_ratings
+from .evaluation.pairs import Pair as Pair
 from .evaluation.report import write_report as write_report
 from .evaluation.scores import Evaluation as Evaluation
 from .evaluation.scores import intelligibility as intelligibility
@@ -41,6 +45,7 @@ from .pipeline.training import fit_speaker as fit_speaker
 from .pipeline.training import train as train
 from .praat import praat_formants as praat_formants
 from .praat import praat_pitch as praat_pitch
+from .praat import praat_voice_quality as praat_voice_quality
 from .radar.demodulation import demodulate as demodulate
 from .radar.diagnosis import Diagnosis as Diagnosis
 from .radar.diagnosis import diagnose as diagnose
@@ -54,6 +59,7 @@ from .radar.simulation import simulate as simulate
 from .radar.tracker import PitchTracker as PitchTracker
 from .radar.vmd import Decomposition as Decomposition
 from .radar.vmd import vmd as vmd
+from .radar.voice_quality import voice_quality as voice_quality
 from .regression.lssvm import LSSVMRegressor as LSSVMRegressor
 from .regression.lssvm import LSSVMRegressorCV as LSSVMRegressorCV
 from .signals import Audio as Audio
@@ -62,6 +68,7 @@ from .signals import Example as Example
 from .signals import FormantTrack as FormantTrack
 from .signals import LipTrack as LipTrack
 from .signals import PitchTrack as PitchTrack
+from .signals import VoiceQuality as VoiceQuality
 from .speaker.model import SpeakerModel as SpeakerModel
 from .speaker.model_file import load_model as load_model
 from .speaker.model_file import save_model as save_model

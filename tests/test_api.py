@@ -29,7 +29,7 @@ DEEP_NAMES = [f"deep.{name}" for name in DEEP if not name.isupper()]
 OUTWARD = {"Recorder", "cameras", "monitor", "on_cluster", "play", "sound_inputs"}
 OUTWARD |= {"deep.Embedder", "deep.Transcriber", "deep.run_protocol"}
 # The package makes these, and a user only reads them.
-RESULTS = {"Decomposition", "Diagnosis", "Evaluation", "PitchErrors", "Recovery", "Simulation"}
+RESULTS = {"Comparison", "Decomposition", "Diagnosis", "Evaluation", "PitchErrors", "Recovery", "Simulation"}
 RESULTS |= {"SpeakerModel", "RadarSpeechError", "RadarSpeechWarning"}
 RESULTS |= {"deep.CommandModel", "deep.MultimodalModel"}
 # scikit-learn wants their settings checked in `fit`, which their own tests do.

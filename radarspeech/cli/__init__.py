@@ -32,6 +32,7 @@ COMMANDS = {
         "record": "record.record",
     },
     "Scoring": {
+        "compare": "compare.compare",
         "evaluate": "evaluate.evaluate",
         "paper-experiment": "evaluate.paper_experiment",
         "mos": "mos.mos",

@@ -1,5 +1,6 @@
 """``radarspeech evaluate`` and ``paper-experiment``: scores against the microphone."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -8,7 +9,15 @@ import typer
 from radarspeech.cli import terminal
 from radarspeech.cli.batch import Jobs
 from radarspeech.cli.capture_options import Channels, Rate
-from radarspeech.cli.outputs import Overwrite, PlotFormat, outputs_in, those_given
+from radarspeech.cli.outputs import (
+    Dpi,
+    Overwrite,
+    PlotFormat,
+    PlotSize,
+    outputs_in,
+    saving_options,
+    those_given,
+)
 from radarspeech.cli.recover import Force
 from radarspeech.cli.take_options import (
     Cache,
@@ -46,6 +55,8 @@ def evaluate(
     scale: Annotated[int, _showing("Points of the test's scale.", min=4, max=5)] = 5,
     plots: Annotated[Path | None, _showing("Save the report's figures in this folder.")] = None,
     plot_format: PlotFormat = None,
+    plot_size: PlotSize = None,
+    dpi: Dpi = None,
     most: Annotated[int, _showing("Takes to draw and play, from the worst to the best.", min=1)] = 12,
     speaker: Speaker = None,
     offset: Offset = None,
@@ -65,6 +76,7 @@ def evaluate(
         pages.check_page_name(page)
     if plot_format and not plots:
         raise RadarSpeechError("--plot-format goes with --plots FOLDER; give both.")
+    saving = saving_options(plot_size, dpi, any_figure=plots)
     outputs = those_given(
         (output, kinds.SCORES_BY_TAKE), (report, kinds.REPORT), (listening_test, kinds.LISTENING_TEST)
     )
@@ -94,7 +106,9 @@ def evaluate(
 
         write_listening_test(listening_test, evaluation, scale=scale, most=most, overwrite=overwrite)
     if plots:
-        _save_figures(plots, evaluation, plot_format=plot_format or "png", most=most, overwrite=overwrite)
+        _save_figures(
+            plots, evaluation, plot_format=plot_format or "png", most=most, overwrite=overwrite, **saving
+        )
     if written := list(filter(None, [output, report, listening_test, plots])):
         terminal.say(f"Wrote {', '.join(map(str, written))}")
 
@@ -125,22 +139,43 @@ def paper_experiment(
             takes, method=method, cache=cache, jobs=jobs, rng=np.random.default_rng(seed), progress=advance
         )
     by_item = experiment.figures_by_item(evaluation)
-    columns = {"takes": "d", "voiced, s": ".2f"} | {f"F{k} error, %": ".1f" for k in range(5)}
-    terminal.table(
-        ["item", *(name.replace(" error", "") for name in columns)],
-        (
-            [item, *(format(row[name], form) for name, form in columns.items())]
-            for item, row in by_item.items()
-        ),
-        title="Relative errors against Praat on the microphone",
-    )
+    _print_beside_published(by_item)
     terminal.say(str(evaluation))
     if output:
         _write(output, "item", list(by_item.items()), kind=kinds.SCORES_BY_ITEM, overwrite=overwrite)
 
 
+def _print_beside_published(by_item: dict[str, dict[str, float]]) -> None:
+    import numpy as np
+
+    from radarspeech.evaluation.experiment import published_errors
+
+    ours = {item: [row[f"F{k} error, %"] for k in range(5)] for item, row in by_item.items()}
+    published, mean = published_errors(by_item)
+    like = np.ma.masked_invalid([ours[item] for item in published or ours]).mean(axis=0).filled(np.nan)
+
+    def cells(own: Sequence[float], theirs: Sequence[float] | None) -> list[str]:
+        return [f"{own[k]:.1f}" + (f" ({theirs[k]:.1f})" if theirs else "") for k in range(5)]
+
+    rows = [
+        [item, f"{row['takes']}", f"{row['voiced, s']:.2f}", *cells(ours[item], published.get(item))]
+        for item, row in by_item.items()
+    ]
+    rows.append(["mean", "", "", *cells(like, mean)])
+    terminal.table(
+        ["item", "n", "s", *(f"F{k}" for k in range(5))],
+        rows,
+        title="Relative errors in %, and (as published)",
+    )
+    shared = "the items that both have" if published else "each experiment's own items, which differ"
+    terminal.say(
+        "n counts the takes, and s their mean voiced seconds. The reference is Praat on the microphone.\n"
+        f"The mean is over {shared}. The paper had ten people and a real radar."
+    )
+
+
 def _save_figures(
-    folder: Path, evaluation: "Evaluation", *, plot_format: str, most: int, overwrite: bool
+    folder: Path, evaluation: "Evaluation", *, plot_format: str, most: int, **saving: Any
 ) -> None:
     from radarspeech.evaluation.excerpts import spread_of
     from radarspeech.evaluation.report import take_figures
@@ -148,8 +183,8 @@ def _save_figures(
 
     for score in spread_of(evaluation.scores, most=most):
         for name, figure in take_figures(score).items():
-            figure.suptitle(score.take.name, parse_math=False)
-            save_figure(folder / f"{score.take.name}.{name}.{plot_format}", figure, overwrite=overwrite)
+            figure.suptitle(score.take.name + ", simulated radar" * score.is_simulated, parse_math=False)
+            save_figure(folder / f"{score.take.name}.{name}.{plot_format}", figure, **saving)
 
 
 def _write(

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
+from radarspeech.errors import RadarSpeechError
 from radarspeech.io import kinds
 from radarspeech.io.output import Output
+from radarspeech.plots.sizes import DPI, Size, check_size
 from radarspeech.signals import FormantTrack, PitchTrack
 
 Endings = dict[str, kinds.Kind]
@@ -18,12 +20,20 @@ Overwrite = Annotated[
 ]
 Tracks = Annotated[bool, typer.Option("--tracks", help="Also write the tracks behind the speech as CSV.")]
 PraatFiles = Annotated[
-    bool, typer.Option("--praat", help="Also write NAME.PitchTier, NAME.FormantGrid and NAME.TextGrid.")
+    bool,
+    typer.Option(
+        "--praat-files", "--praat", help="Also write NAME.PitchTier, NAME.FormantGrid and NAME.TextGrid."
+    ),
 ]
 Plot = Annotated[bool, typer.Option("--plot", help="Also draw a figure for each input.")]
 PlotFormat = Annotated[
     Literal["png", "svg", "pdf"] | None, typer.Option(help="How figures are saved.", show_default="png")
 ]
+PlotSize = Annotated[
+    tuple[float, float] | None,
+    typer.Option(metavar="WIDTH HEIGHT", help="Inches of each figure, as it is to be printed."),
+]
+Dpi = Annotated[float | None, typer.Option(help="Pixels per inch of each figure.", show_default=str(DPI))]
 
 
 def outputs_in(folder: Path, names: Iterable[str], endings: Endings) -> list[Output]:
@@ -39,6 +49,14 @@ def those_given(*outputs: tuple[Path | None, kinds.Kind]) -> list[Output]:
 def plot_endings(stem: str, *, wanted: bool, plot_format: str | None) -> Endings:
     """Return the ending of a figure's name, if one is wanted. Naming a format is asking for one."""
     return {stem + (plot_format or "png"): kinds.FIGURE} if wanted or plot_format else {}
+
+
+def saving_options(size: Size | None, dpi: float | None, *, any_figure: object) -> dict[str, Any]:
+    """Check ``--plot-size`` and ``--dpi``, and return them as `save_figure` takes them."""
+    check_size(size, dpi)
+    if (size or dpi) and not any_figure:
+        raise RadarSpeechError("--plot-size and --dpi are for figures; ask for one too.")
+    return {"size": size, "dpi": dpi}
 
 
 def track_endings(*, csv: bool, praat: bool) -> Endings:

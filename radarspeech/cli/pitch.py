@@ -1,6 +1,6 @@
 """``radarspeech pitch``: F0 tracks of captures, and their errors against Praat."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -9,19 +9,15 @@ import typer
 
 from radarspeech.cli.batch import OutputFolder, process_each
 from radarspeech.cli.capture_options import Channels, HighestF0, LowestF0, Rate
-from radarspeech.cli.outputs import Endings, Overwrite, PlotFormat, outputs_in
+from radarspeech.cli.outputs import Dpi, Endings, Overwrite, PlotFormat, PlotSize, outputs_in, saving_options
+from radarspeech.cli.praat_options import PraatMethod, PraatSetting, ReferenceOffset, praat_option
 from radarspeech.errors import RadarSpeechError, require_file, warn
 from radarspeech.io import kinds
 from radarspeech.io.output import check_outputs
 from radarspeech.signals import Audio, PitchTrack
 
-_DOUBTFUL_ALIGNMENT = 0.1
 _WORTH_WORKERS = 500e6  # bytes of captures; less is done by the time that workers have started
-_PLOT, _MODES, _VIBRATION = ".pitch.", ".modes.", ".vibration.wav"
-
-
-def _praat_option(text: str) -> Any:
-    return typer.Option(help=text, rich_help_panel="Comparing with Praat")
+_PLOT, _MODES, _VIBRATION, _CYCLES = ".pitch.", ".modes.", ".vibration.wav", ".PointProcess"
 
 
 def pitch(
@@ -37,24 +33,32 @@ def pitch(
         bool, typer.Option("--modes", help="Also draw NAME.modes.png: VMD of the loudest moment.")
     ] = False,
     plot_format: PlotFormat = None,
+    plot_size: PlotSize = None,
+    dpi: Dpi = None,
     pitch_tier: Annotated[bool, typer.Option("--pitch-tier", help="Also write NAME.PitchTier.")] = False,
     text_grid: Annotated[
         bool, typer.Option("--text-grid", help="Also write voicing as NAME.TextGrid.")
     ] = False,
     vibration: Annotated[bool, typer.Option("--vibration", help="Also write NAME.vibration.wav.")] = False,
+    cycles: Annotated[
+        bool,
+        typer.Option("--cycles", help="Also print jitter, shimmer and HNR, and write NAME.PointProcess."),
+    ] = False,
     reference: Annotated[
-        Path | None, _praat_option("A microphone recording, a video, or the capture if it has a mic channel.")
+        Path | None,
+        praat_option("A microphone, a video, an F0 track, or the capture if it has a mic channel."),
     ] = None,
-    offset: Annotated[
-        float | None, _praat_option("Radar time at which the reference starts; by default it is found.")
-    ] = None,
-    praat: Annotated[bool, _praat_option("With no reference, run Praat on the demodulated radar.")] = False,
-    praat_method: Annotated[Literal["ac", "cc"], _praat_option("Auto- or cross-correlation.")] = "ac",
-    voicing_threshold: Annotated[float, _praat_option("As in Praat.")] = 0.45,
-    silence_threshold: Annotated[float, _praat_option("As in Praat.")] = 0.03,
-    octave_cost: Annotated[float, _praat_option("As in Praat.")] = 0.01,
-    octave_jump_cost: Annotated[float, _praat_option("As in Praat.")] = 0.35,
-    voiced_unvoiced_cost: Annotated[float, _praat_option("As in Praat.")] = 0.14,
+    offset: ReferenceOffset = None,
+    praat: Annotated[
+        bool,
+        praat_option("With no reference, run Praat on the demodulated radar.", "--praat-on-radar", "--praat"),
+    ] = False,
+    praat_method: PraatMethod = "ac",
+    voicing_threshold: PraatSetting = 0.45,
+    silence_threshold: PraatSetting = 0.03,
+    octave_cost: PraatSetting = 0.01,
+    octave_jump_cost: PraatSetting = 0.35,
+    voiced_unvoiced_cost: PraatSetting = 0.14,
     rate: Rate = None,
     channels: Channels = None,
     jobs: Annotated[
@@ -69,7 +73,7 @@ def pitch(
     check_settings(method=method, fmin=fmin, fmax=fmax)
     if reference and (praat or len(captures) > 1):
         raise RadarSpeechError(
-            "--reference goes with one capture, and without --praat; run the others apart."
+            "--reference goes with one capture, and without --praat-on-radar; 'compare' does a folder."
         )
     if offset is not None and not (reference and np.isfinite(offset)):
         raise RadarSpeechError("--offset is the seconds at which the --reference starts; give both.")
@@ -77,6 +81,7 @@ def pitch(
         (".csv", kinds.PITCH_TRACK, True),
         (".PitchTier", kinds.PITCH_TIER, pitch_tier),
         (".TextGrid", kinds.TEXT_GRID, text_grid),
+        (_CYCLES, kinds.POINT_PROCESS, cycles),
         (_VIBRATION, kinds.SOUND, vibration),
         (_PLOT + (plot_format or "png"), kinds.FIGURE, plot or (plot_format and not modes)),
         (_MODES + (plot_format or "png"), kinds.FIGURE, modes),
@@ -85,6 +90,7 @@ def pitch(
         folder=output,
         endings={ending: kind for ending, kind, wanted in files if wanted},
         overwrite=overwrite,
+        saving=saving_options(plot_size, dpi, any_figure=plot or modes or plot_format),
         reading={"rate": rate, "channels": channels},
         tracking={"method": method, "fmin": fmin, "fmax": fmax},
         praat_settings={
@@ -115,6 +121,7 @@ class _Job:
     folder: Path
     endings: Endings
     overwrite: bool
+    saving: dict[str, Any]
     reading: dict[str, Any]
     tracking: dict[str, Any]
     praat_settings: dict[str, Any]
@@ -126,7 +133,6 @@ class _Job:
         return {ending: self.folder / (path.stem + ending) for ending in self.endings}
 
     def run(self, path: Path) -> str:
-        from radarspeech.io.capture import read_capture
         from radarspeech.io.praat_files import write_pitch_tier, write_text_grid
         from radarspeech.io.tracks import write_track
         from radarspeech.radar.demodulation import demodulate
@@ -141,43 +147,76 @@ class _Job:
             write_text_grid(outputs[".TextGrid"], track, overwrite=self.overwrite)
         report = f"{path}: {_summary(track)} -> {', '.join(map(str, outputs.values()))}"
 
-        praat_track = None
+        reference, source, vibration = None, "", None
+        if self.praat_on_radar or any(
+            ending.startswith((_PLOT, _MODES, _VIBRATION, _CYCLES)) for ending in outputs
+        ):
+            vibration = demodulate(path, **self.reading)
         if self.reference:
-            praat_track, comparison = self._against_reference(path, self.reference, track)
-            report += f"\n{comparison}"
-        if self.praat_on_radar or any(ending.startswith((_PLOT, _MODES, _VIBRATION)) for ending in outputs):
-            vibration = demodulate(read_capture(path, **self.reading))
-            if self.praat_on_radar:
-                praat_track = self._praat(vibration)
-                report += "\n" + _comparison("the demodulated radar", track, praat_track)
-            _write_views(outputs, vibration, track, praat_track, overwrite=self.overwrite)
+            reference, source, alignment = self._lined_up(path, track)
+            report += _comparison(f"{source}, {alignment}", track, reference)
+        elif vibration and self.praat_on_radar:
+            reference, source = self._praat(vibration), "Praat on the demodulated radar"
+            report += _comparison(source, track, reference)
+        if vibration:
+            radar = ", simulated radar" if kinds.SIMULATED_CAPTURE.matches(path) else ""
+            report += self._write_views(outputs, vibration, track, reference, source, title=path.name + radar)
         return report
 
-    def _against_reference(self, path: Path, reference: Path, track: PitchTrack) -> tuple[PitchTrack, str]:
-        """Praat's track of the reference, on the radar's clock, and the errors against it."""
-        from radarspeech.io.audio import read_audio
+    def _lined_up(self, path: Path, track: PitchTrack) -> tuple[PitchTrack, str, str]:
+        """The reference on the radar's clock, where it came from, and its alignment."""
+        from radarspeech.evaluation.pairs import Pair
+        from radarspeech.evaluation.references import line_up, read_reference
         from radarspeech.io.capture import read_capture
-        from radarspeech.pipeline.alignment import Alignment, align_pitch
+        from radarspeech.radar.pitch import track_pitch
 
-        offset = self.offset
-        if not reference.samefile(path):
-            microphone = read_audio(reference)
-        elif channel := read_capture(path, **self.reading).microphone:
-            microphone, offset = channel, offset or 0.0
-        else:
-            raise RadarSpeechError(f"{path} has no microphone channel; name it, as in --channels i,q,mic.")
-        heard = self._praat(microphone)
-        alignment = align_pitch(track, heard) if offset is None else Alignment(offset)
-        if alignment.confidence is not None and alignment.confidence < _DOUBTFUL_ALIGNMENT:
-            warn(f"{reference} fits no one offset well; check that it is this take, or give --offset.")
-        moved = replace(heard, times=alignment.radar_time(heard.times))
-        shared = moved.times[(moved.times >= track.times[0]) & (moved.times <= track.times[-1])]
-        if not len(shared):
-            raise RadarSpeechError(
-                f"At {alignment}, {reference} does not overlap the capture; check --offset."
-            )
-        moved = moved.at(shared)
-        return moved, _comparison(f"{reference}, {alignment}", track, moved)
+        pair = Pair(path.stem.removesuffix(".radar"), path, self.reference, offset=self.offset)
+        reference = read_reference(
+            pair, capture=lambda: read_capture(path, **self.reading), praat=self._praat
+        )
+        usual: dict[str, Any] = self.tracking | {"method": "default"}
+        guide = track if usual == self.tracking else track_pitch(path, **usual, **self.reading)
+        lined_up = line_up(pair, reference, [guide, track])
+        if fault := lined_up.mismatch or lined_up.doubt:
+            warn(fault)
+        return lined_up.track, reference.source, str(lined_up.alignment)
+
+    def _write_views(
+        self,
+        outputs: dict[str, Path],
+        vibration: Audio,
+        track: PitchTrack,
+        reference: PitchTrack | None,
+        source: str,
+        *,
+        title: str,
+    ) -> str:
+        """Write the files that need the vibration, and return what there is to say of them."""
+        from radarspeech import plots
+        from radarspeech.io.audio import write_audio
+        from radarspeech.io.praat_files import write_point_process
+        from radarspeech.radar.voice_quality import voice_quality
+
+        said = ""
+        for ending, path in outputs.items():
+            if ending == _VIBRATION:
+                # The vibration is a thousandth of full scale, and many players refuse a rate of 2 kHz.
+                write_audio(path, vibration.resampled(8000).normalized(), overwrite=self.overwrite)
+            elif ending == _CYCLES:
+                write_point_process(
+                    path, quality := voice_quality(vibration, pitch=track), overwrite=self.overwrite
+                )
+                said = f"\n{quality}"
+            elif ending.startswith(_PLOT):
+                figure = plots.pitch_figure(
+                    track, reference=reference, vibration=vibration, reference_label=source, title=title
+                )
+                plots.save_figure(path, figure, **self.saving, overwrite=self.overwrite)
+            elif ending.startswith(_MODES):
+                ax = plots.new_figure().add_subplot()
+                plots.radar.plot_modes_around(vibration, time=track.times[track.level.argmax()], ax=ax)
+                plots.save_figure(path, ax, **self.saving, overwrite=self.overwrite)
+        return said
 
     def _praat(self, audio: Audio) -> PitchTrack:
         from radarspeech.praat import praat_pitch
@@ -191,33 +230,7 @@ def _summary(track: PitchTrack) -> str:
     return f"{100 * track.voiced.mean():.0f} % voiced, median F0 {np.nanmedian(track.f0):.0f} Hz"
 
 
-def _comparison(source: str, track: PitchTrack, praat_track: PitchTrack) -> str:
+def _comparison(source: str, track: PitchTrack, reference: PitchTrack) -> str:
     from radarspeech.metrics import compare_pitch
 
-    return f"Against Praat on {source}:\n{compare_pitch(track, praat_track)}"
-
-
-def _write_views(
-    outputs: dict[str, Path],
-    vibration: Audio,
-    track: PitchTrack,
-    praat_track: PitchTrack | None,
-    *,
-    overwrite: bool,
-) -> None:
-    for ending, path in outputs.items():
-        if ending == _VIBRATION:
-            from radarspeech.io.audio import write_audio
-
-            # The vibration is a thousandth of full scale, and many players refuse a rate of 2 kHz.
-            write_audio(path, vibration.resampled(8000).normalized(), overwrite=overwrite)
-        elif ending.startswith((_PLOT, _MODES)):
-            from radarspeech.plots.figures import new_figure, save_figure
-            from radarspeech.plots.radar import plot_modes_around, plot_pitch
-
-            figure = new_figure()
-            if ending.startswith(_PLOT):
-                plot_pitch(track, reference=praat_track, vibration=vibration, ax=figure.add_subplot())
-            else:
-                plot_modes_around(vibration, time=track.times[track.level.argmax()], ax=figure.add_subplot())
-            save_figure(path, figure, overwrite=overwrite)
+    return f"\nAgainst {source}:\n{compare_pitch(track, reference)}"

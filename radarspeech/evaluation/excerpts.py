@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from radarspeech.errors import RadarSpeechError
+from radarspeech.evaluation.pages import spread
 from radarspeech.evaluation.scores import TakeScore
 from radarspeech.io.capture import examine_capture
 from radarspeech.radar.demodulation import demodulate
@@ -51,8 +51,4 @@ def excerpt(score: TakeScore) -> Excerpt:
 
 def spread_of(scores: Sequence[TakeScore], *, most: int) -> list[TakeScore]:
     """Return up to `most` takes, in their order, spread evenly from the worst ESTOI to the best."""
-    if most < 1:
-        raise RadarSpeechError(f"Cannot show {most} takes; give 1 or more.")
-    ranked = np.argsort(np.nan_to_num([score.estoi for score in scores], nan=-1), kind="stable")
-    ranks = np.linspace(0, len(scores) - 1, most) if most > 1 else np.array([len(scores) // 2])
-    return [scores[index] for index in np.unique(ranked[ranks.round().astype(int)])]
+    return spread(scores, [score.estoi for score in scores], most=most)

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,19 @@ from radarspeech.progress import Progress
 from radarspeech.signals import FRAME_RATE
 
 TRAINING_SHARE = 0.6
+PUBLISHED = {
+    "a": (3.42, 10.83, 13.92, 2.24, 5.54),
+    "b": (4.75, 6.87, 10.35, 5.92, 7.83),
+    "c": (2.37, 7.63, 10.50, 4.42, 7.41),
+    "d": (4.16, 13.44, 15.19, 7.47, 9.50),
+    "e": (4.45, 49.23, 14.63, 10.53, 12.47),
+    "i": (3.74, 8.42, 9.71, 6.75, 7.92),
+    "o": (2.67, 5.43, 18.25, 4.33, 6.67),
+    "u": (4.28, 4.65, 7.79, 5.66, 9.73),
+    "boy": (6.46, 17.33, 19.43, 15.78, 12.51),
+    "hello": (9.58, 15.18, 19.33, 14.82, 14.26),
+}
+"""The relative errors of F0 to F4 in percent, from the paper's Tables 3 and 4: ten people, a real radar."""
 
 
 def paper_experiment(
@@ -60,7 +73,7 @@ def paper_experiment(
     takes = as_takes(takes)
     rng = np.random.default_rng(0) if rng is None else rng
     speakers = sorted({take.speaker for take in takes})
-    scores, left_out, refused = [], [], []
+    scores, left_out, refused, reports = [], [], [], []
     with tempfile.TemporaryDirectory() as scratch:
         shared: dict[str, Any] = {
             "region": region,
@@ -77,7 +90,8 @@ def paper_experiment(
             scores += evaluation.scores
             left_out += model.report.left_out + evaluation.left_out
             refused += evaluation.refused
-    return Evaluation(scores, left_out, refused)
+            reports.append(model.report)
+    return Evaluation(scores, left_out, refused, method, reports)
 
 
 def split_takes(takes: Sequence[Take], *, rng: np.random.Generator) -> tuple[list[Take], list[Take]]:
@@ -106,3 +120,12 @@ def figures_by_item(evaluation: Evaluation) -> dict[str, dict[str, float]]:
         duration = float(np.mean([score.scored.sum() for score in own])) / FRAME_RATE
         table[item] = {"takes": len(own), "voiced, s": duration} | evaluation.figures(own)
     return table
+
+
+def published_errors(items: Iterable[str]) -> tuple[dict[str, list[float]], list[float]]:
+    """Return the paper's errors of F0 to F4 for those of the `items` that it had, and their mean.
+
+    If it had none of them, the mean is that of its own ten.
+    """
+    shared = {item: list(PUBLISHED[key]) for item in items if (key := item.strip(" .!").lower()) in PUBLISHED}
+    return shared, np.mean(list((shared or PUBLISHED).values()), axis=0).tolist()

@@ -4,14 +4,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from matplotlib.figure import Figure
 
-from radarspeech import __version__
-from radarspeech.errors import require_type
+from radarspeech.errors import require_functions, require_integers, require_type
 from radarspeech.evaluation import pages
 from radarspeech.evaluation.excerpts import Excerpt, excerpt, spread_of
-from radarspeech.evaluation.scores import Evaluation, TakeScore
+from radarspeech.evaluation.scores import SILENCE, Evaluation, TakeScore
 from radarspeech.io import kinds
 from radarspeech.io.output import check_outputs
 from radarspeech.plots.figures import save_figure
@@ -57,7 +55,8 @@ def write_report(
     """
     require_type("evaluation", evaluation, Evaluation)
     require_type("title", title, str)
-    require_type("most", most, int, np.integer)
+    require_integers(least=1, most=most)
+    require_functions(progress=progress)
     pages.check_page_name(path)
     check_outputs([(path, kinds.REPORT)], overwrite=overwrite)
     shown, details = spread_of(evaluation.scores, most=most), {}
@@ -65,20 +64,25 @@ def write_report(
         details[score] = _detail(score)
         progress(len(details) / len(shown))
     rows = [
-        {"take": score.take, "figures": evaluation.figures([score]), "detail": details.get(score)}
+        {
+            "take": score.take,
+            "score": score,
+            "figures": evaluation.figures([score]),
+            "detail": details.get(score),
+        }
         for score in evaluation.scores
     ]
+    rows += [{"take": take, "score": None, "figures": SILENCE, "detail": None} for take in evaluation.refused]
     pages.write_page(
         path,
         "report.html",
         kind=kinds.REPORT,
         overwrite=overwrite,
         title=title,
+        evaluation=evaluation,
         summary=evaluation.figures(),
         rows=rows,
         has_items=any(score.take.item for score in evaluation.scores),
-        left_out=evaluation.left_out,
-        version=__version__,
     )
 
 

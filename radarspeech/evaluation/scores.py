@@ -18,6 +18,7 @@ from radarspeech.io.audio import read_audio
 from radarspeech.io.takes import Take
 from radarspeech.pipeline.recovery import Recovery
 from radarspeech.signals import Array, Audio, FormantTrack, PitchTrack
+from radarspeech.speaker.model import TrainingReport
 
 FORMANT_NAMES = ("F1", "F2", "F3", "F4")
 SILENCE = {
@@ -27,6 +28,7 @@ SILENCE = {
     "STOI": 0.0,
     "ESTOI": 0.0,
     "ESTOI re-aligned": 0.0,
+    "voicing errors, %": np.nan,
 }
 """Every figure, as a take that gives no speech has it."""
 
@@ -51,6 +53,8 @@ class TakeScore:
     realigned_estoi : float
         With the error of the offset taken out, which a listener does not hear but ESTOI counts.
     was_trained_on : bool
+    is_simulated : bool
+        Whether the capture has the tag of our simulator.
     """
 
     take: Take
@@ -65,9 +69,18 @@ class TakeScore:
     estoi: float
     realigned_estoi: float
     was_trained_on: bool
+    is_simulated: bool = False
 
     def __repr__(self) -> str:
         return f"<TakeScore {self.take.name!r}, ESTOI {self.estoi:.3f}>"
+
+    @property
+    def voicing_errors(self) -> float:
+        """The percentage of the take's frames that are voiced in just one of the radar and the microphone."""
+        times = self.reference_pitch.times
+        wrong = self.recovery.pitch.voiced != self.reference_pitch.voiced
+        wrong = wrong[(times >= self.take.start) & (times <= self.take.end)]
+        return 100 * float(wrong.mean()) if len(wrong) else np.nan
 
     def formant_errors(self, guess: Array | None = None) -> Array:
         """Return the errors of F1 to F4, or those of a constant `guess` at them."""
@@ -89,6 +102,10 @@ class Evaluation:
         For each other take, its name and the reason.
     refused : list of Take
         Those of the others that have a microphone. They gave no speech, so their STOI and ESTOI count as 0.
+    method : str
+        The model's.
+    training : list of TrainingReport
+        Of the model, or of each speaker's in `paper_experiment`.
 
     Examples
     --------
@@ -100,6 +117,8 @@ class Evaluation:
     scores: list[TakeScore]
     left_out: list[str]
     refused: list[Take] = field(default_factory=list)
+    method: str = ""
+    training: list[TrainingReport] = field(default_factory=list)
 
     def figures(self, scores: Sequence[TakeScore] | None = None) -> dict[str, float]:
         """Return each figure's mean over `scores`; by default over all takes, the refused ones too.
@@ -114,6 +133,7 @@ class Evaluation:
                 s.stoi,
                 s.estoi,
                 s.realigned_estoi,
+                s.voicing_errors,
             ]
             for s in (self.scores if scores is None else scores)
         ]
@@ -126,6 +146,35 @@ class Evaluation:
         rows = [(score.take.name, self.figures([score])) for score in self.scores]
         return rows + [(take.name, dict(SILENCE)) for take in self.refused]
 
+    def spread(self, shares: Sequence[float] = (0.25, 0.75)) -> dict[str, list[float]]:
+        """Return for each figure its quantiles over the takes, at `shares` from 0 to 1."""
+        columns = np.array([list(figures.values()) for _, figures in self.by_take()]).T
+        return {
+            name: np.quantile(known if len(known) else np.nan, shares).tolist()
+            for name, known in zip(SILENCE, (column[np.isfinite(column)] for column in columns), strict=True)
+        }
+
+    def summary(self) -> str:
+        """Say in a few sentences what the figures rest on."""
+        text = f"Scored {len(self.scores) + len(self.refused)} takes."
+        if self.refused:
+            text += f" {len(self.refused)} could not be recovered, and count as silence."
+        if trained := sum(score.was_trained_on for score in self.scores):
+            text += f" The model was trained on {trained} of them, so these figures flatter it."
+        if simulated := sum(score.is_simulated for score in self.scores):
+            text += (
+                f" The radar is simulated in {'all' if simulated == len(self.scores) else simulated} of them."
+            )
+        return text
+
+    def about_training(self) -> str:
+        """Name the method and the amount of training."""
+        takes, seconds = (
+            sum(getattr(report, name) for report in self.training) for name in ("takes", "seconds")
+        )
+        models = f"{len(self.training)} speakers' models, in all " if len(self.training) > 1 else ""
+        return f"Method: {self.method}; {models}trained on {takes} takes, {seconds:.0f} s of speech."
+
     @cached_property
     def _constant_guess(self) -> Array:
         heard = np.vstack([score.reference_formants.frequencies[score.scored] for score in self.scores])
@@ -135,19 +184,16 @@ class Evaluation:
         return f"<Evaluation of {len(self.by_take())} takes, ESTOI {self.figures()['ESTOI']:.3f}>"
 
     def __str__(self) -> str:
-        figures, summary = self.figures(), f"Scored {len(self.scores) + len(self.refused)} takes."
-        if self.refused:
-            summary += f" {len(self.refused)} could not be recovered, and count as silence."
-        if trained := sum(score.was_trained_on for score in self.scores):
-            summary += f" The model was trained on {trained} of them, so these figures flatter it."
-        lines = [summary, f"F0 error: {figures['F0 error, %']:.1f} %"]
+        figures, (low, high) = self.figures(), self.spread()["ESTOI"]
+        lines = [self.summary(), f"F0 error: {figures['F0 error, %']:.1f} %"]
+        lines.append(f"Voicing errors: {figures['voicing errors, %']:.1f} % of frames")
         for name in FORMANT_NAMES:
             error, constant = figures[f"{name} error, %"], figures[f"{name} constant guess, %"]
             lines.append(f"{name} error: {error:.1f} % (a constant guess: {constant:.1f} %)")
         realigned = f"({figures['ESTOI re-aligned']:.3f} after re-alignment with the microphone)"
-        return "\n".join(
-            [*lines, f"STOI: {figures['STOI']:.3f}", f"ESTOI: {figures['ESTOI']:.3f} {realigned}"]
-        )
+        lines += [f"STOI: {figures['STOI']:.3f}", f"ESTOI: {figures['ESTOI']:.3f} {realigned}"]
+        lines.append(f"The middle half of the takes have an ESTOI of {low:.3f} to {high:.3f}.")
+        return "\n".join(lines + [self.about_training()] * bool(self.training))
 
 
 def intelligibility(speech: Audio | str | Path, reference: Audio | str | Path) -> tuple[float, float]:

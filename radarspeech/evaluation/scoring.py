@@ -10,6 +10,7 @@ from joblib import effective_n_jobs
 
 from radarspeech.errors import RadarSpeechError, warn
 from radarspeech.evaluation.scores import Evaluation, TakeScore, intelligibility
+from radarspeech.io import kinds
 from radarspeech.io.takes import Take
 from radarspeech.lips.region import Region
 from radarspeech.metrics import compare_pitch
@@ -66,7 +67,7 @@ def evaluate(
     Examples
     --------
     >>> print(rs.evaluate("data_samples/test", "speaker.npz", jobs=1))
-    Scored 2 takes.
+    Scored 2 takes...
     F0 error: ...
     """
     takes, model = as_takes(takes, region=region), as_model(model)
@@ -74,7 +75,7 @@ def evaluate(
     score_one = partial(_score, measure_one, model, offset_from_sound=offset_from_sound, force=force)
     size = -(-len(takes) // (_BATCHES_PER_WORKER * effective_n_jobs(jobs or 1)))
     batches = [takes[start : start + size] for start in range(0, len(takes), size)]
-    evaluation = Evaluation([], [])
+    evaluation = Evaluation([], [], method=model.method, training=[model.report])
     for done, batch in enumerate(run_each(partial(_score_each, score_one), batches, jobs=jobs), start=1):
         for outcome in batch.result or [Outcome(take, None, batch.error, ()) for take in batch.item]:
             _count(outcome, evaluation)
@@ -158,6 +159,7 @@ def _score(
         estoi,
         _intelligibility(take, speech, realigned)[1],
         was_trained_on,
+        kinds.SIMULATED_CAPTURE.matches(take.radar),
     )
 
 

@@ -1,43 +1,24 @@
 """Plots of speech and of the synthesizer's controls."""
 
-from typing import TYPE_CHECKING
+from types import NoneType
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from radarspeech.plots.figures import axes_or_new, new_figure, side_legend
-from radarspeech.signals import Audio, FormantTrack
+from radarspeech.errors import require_integers, require_type
+from radarspeech.plots.figures import axes_or_new, new_figure
+from radarspeech.plots.pitch import plot_pitch
+from radarspeech.plots.style import label, series, set_title, side_legend
+from radarspeech.plots.waveforms import plot_spectrogram, plot_waveform
+from radarspeech.signals import Array, FormantTrack
 
 if TYPE_CHECKING:
     from radarspeech.pipeline.recovery import Recovery
 
-RANGE_DB = 60
-
-
-def plot_waveform(audio: Audio, *, start: float = 0, ax: Axes | None = None) -> Axes:
-    """Draw samples against time, the first of them at `start` seconds."""
-    ax = axes_or_new(ax)
-    ax.plot(start + audio.times, audio.samples, linewidth=0.5)
-    ax.set(xlabel="Time (s)", ylabel="Amplitude", xlim=(start, start + audio.duration))
-    return ax
-
-
-def plot_spectrogram(
-    audio: Audio, *, window: float = 0.008, start: float = 0, ax: Axes | None = None
-) -> Axes:
-    """Draw the top 60 dB of a spectrogram. A `window` of 8 ms shows formants, and one of 40 ms harmonics."""
-    ax = axes_or_new(ax)
-    size = max(round(window * audio.rate), 8)
-    hop = max(size // 8, len(audio.samples) // 3000)
-    emphasized = np.pad(np.diff(audio.samples), size // 2 + 1)
-    frames = np.lib.stride_tricks.sliding_window_view(emphasized, size)[::hop]
-    decibels = 20 * np.log10(np.abs(np.fft.rfft(frames * np.hanning(size), 2 * size)).T + 1e-12)
-    extent = (start, start + audio.duration, 0, audio.rate / 2)
-    top = max(decibels.max(), -120)  # so that silence is white
-    ax.imshow(decibels, "Greys", origin="lower", aspect="auto", extent=extent, vmin=top - RANGE_DB, vmax=top)
-    ax.set(xlabel="Time (s)", ylabel="Frequency (Hz)")
-    return ax
+_EDGE_S = 0.025  # the window of a formant analysis, which nearer than this to a pause hears noise too
+_JUMP = 1.15  # no vocal tract moves a formant by this factor from one frame to the next
 
 
 def plot_formants(
@@ -48,31 +29,57 @@ def plot_formants(
     count: int = 4,
     ax: Axes | None = None,
 ) -> Axes:
-    """Draw the first `count` formants where the voice sounds: lines for `formants`, dots for `reference`."""
+    """Draw the first `count` formants where the voice sounds: lines for `formants`, dots for `reference`.
+
+    The first and last 25 ms of each voiced stretch are left out, and a line breaks where its formant jumps.
+    """
+    require_type("formants", formants, FormantTrack)
+    require_type("reference", reference, FormantTrack, NoneType)
+    require_integers(least=1, count=count)
     ax = axes_or_new(ax)
-    for track, style, suffix in ((formants, "-", ""), (reference, ".", f", {reference_label}")):
-        if track is not None:
-            sounding = track.voice > 0.1 * track.voice.max()
-            for k, frequency in enumerate(track.frequencies.T[:count]):
-                shown = np.where(sounding, frequency, np.nan)
-                ax.plot(track.times, shown, style, color=f"C{k}", markersize=3, label=f"F{k + 1}{suffix}")
-    ax.set(xlabel="Time (s)", ylabel="Frequency (Hz)")
+    for k, hertz in enumerate(_voiced(formants).T[:count]):
+        jumps = 1 + np.flatnonzero((np.abs(np.diff(np.log(hertz))) > np.log(_JUMP)) & _is_dense(formants))
+        ax.plot(*np.insert([formants.times, hertz], jumps, np.nan, axis=1), label=f"F{k + 1}", **series(k))
+    if reference is not None:
+        dots: dict[str, Any] = {"markersize": 3, "fillstyle": "none", "markeredgewidth": 0.6, "alpha": 0.7}
+        for k, hertz in enumerate(_voiced(reference).T[:count]):
+            ax.plot(reference.times, hertz, "os^vD"[k % 5], color=series(k)["color"], **dots)
+        ax.plot([], [], "o", color="0.3", label=reference_label, **dots)
+    label(ax, "Formants", y="Frequency (Hz)")
     side_legend(ax)
     return ax
 
 
 def recovery_figure(recovery: "Recovery", *, title: str = "") -> Figure:
     """Draw the way from the two sensors to speech, on one time axis."""
-    speech, pitch, lips, formants = recovery.speech, recovery.pitch, recovery.lips, recovery.formants
+    speech, lips = recovery.speech, recovery.lips
     figure = new_figure(height=8)
     throat, mouth, tract, wave = figure.subplots(4, sharex=True, height_ratios=[1, 1, 2.2, 1])
-    throat.plot(pitch.times, pitch.f0)
-    throat.set(title="Radar: vocal-fold frequency", ylabel="F0 (Hz)")
-    mouth.plot(lips.times, np.column_stack([lips.width, lips.height]), label=["width", "height"])
-    mouth.set(title="Video: outer lips", ylabel="Pixels")
+    set_title(plot_pitch(recovery.pitch, ax=throat), "Radar: vocal-fold frequency")
+    for index, (name, pixels) in enumerate({"width": lips.width, "height": lips.height}.items()):
+        mouth.plot(lips.times, pixels, label=name, **series(index))
+    label(mouth, "Video: outer lips", y="Size (pixels)")
     side_legend(mouth)
-    plot_formants(formants, ax=plot_spectrogram(speech, ax=tract))
-    tract.set(title="Predicted formants, over the recovered speech", xlabel="")
-    plot_waveform(speech, ax=wave).set(title="Recovered speech")
+    plot_formants(recovery.formants, ax=plot_spectrogram(speech, pale=True, ax=tract))
+    set_title(tract, "Predicted formants, over the recovered speech")
+    tract.set_ylim(0, min(6000, speech.rate / 2))
+    set_title(plot_waveform(speech, ax=wave), "Recovered speech")
+    for ax in (throat, mouth, tract):
+        ax.set_xlabel("")
     figure.suptitle(title, parse_math=False)
+    figure.align_ylabels()
     return figure
+
+
+def _voiced(track: FormantTrack) -> Array:
+    """The frequencies, NaN where the voice is weak or has only just begun or is about to end."""
+    sounding = track.voice > 0.1 * track.voice.max()
+    quiet = np.r_[-np.inf, track.times[~sounding], np.inf]
+    after = np.searchsorted(quiet, track.times)
+    inside = np.minimum(track.times - quiet[after - 1], quiet[after] - track.times) > _EDGE_S
+    return np.where(inside[:, None] & (track.frequencies > 0), track.frequencies, np.nan)
+
+
+def _is_dense(track: FormantTrack) -> Array:
+    """For each step, whether it is a frame's and not a glide between two points."""
+    return np.diff(track.times) < _EDGE_S

@@ -10,7 +10,7 @@ from radarspeech.cli import app
 
 TAKE = "takes/take09"
 WRITES = {
-    f"pitch {TAKE}.radar.wav -o out --vibration --pitch-tier --text-grid --plot": 5,
+    f"pitch {TAKE}.radar.wav -o out --vibration --pitch-tier --text-grid --plot --cycles": 6,
     f"lips {TAKE}.mp4 -o out --overlay --plot": 3,
     f"recover {TAKE}.radar.wav {TAKE}.mp4 -m model -o out --tracks --praat": 7,
     "evaluate one.csv -m model -o out/a.csv --listening-test out/a.html": 2,

@@ -49,9 +49,15 @@ def test_the_reference_may_be_a_channel_of_the_capture(cli, tmp_path):
     assert figure("relative error", cli("pitch", "a.npy", "--reference", "a.npy", *options, cwd=tmp_path)) < 3
 
 
+def test_a_reference_of_other_speech_is_named(cli, take, tmp_path):
+    rs.write_track(tmp_path / "other.csv", sentence(f0=170, seconds=8))
+    assert "does not match" in cli("pitch", take, "--reference", "other.csv", cwd=tmp_path).stderr
+
+
 def test_praat_runs_on_the_radar_with_the_settings_given(cli, take, tmp_path):
     usual, deaf = (
-        cli("pitch", take, "--praat", "--voicing-threshold", value, "-o", tmp_path) for value in (0.45, 2)
+        cli("pitch", take, flag, "--voicing-threshold", value, "-o", tmp_path)
+        for flag, value in (("--praat-on-radar", 0.45), ("--praat", 2))
     )
     assert figure("voicing errors", usual) < 8 < 50 < figure("voicing errors", deaf)
 

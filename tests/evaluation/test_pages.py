@@ -60,13 +60,48 @@ def test_the_report_shows_names_as_text_and_holds_its_media(page, evaluation, tm
     )
     figures = evaluation.figures()
     shown = page.locator("#summary tbody tr").first.locator("td").all_inner_texts()
-    assert (shown[1], shown[-1]) == (f"{figures['F1 error, %']:.1f}", f"{figures['ESTOI']:.3f}")
+    assert shown[1:3] == [f"{figures[name]:.1f}" for name in ("voicing errors, %", "F1 error, %")]
+    assert shown[-2:] == [f"{figures[name]:.3f}" for name in ("ESTOI", "ESTOI re-aligned")]
     assert page.evaluate("[...document.images].map(image => image.naturalWidth > 1000)") == [True, True]
     page.wait_for_function("() => [...document.querySelectorAll('audio')].every(a => a.readyState)")
     (score,) = spread_of(evaluation.scores, most=1)
     durations = page.evaluate("[...document.querySelectorAll('audio')].map(audio => audio.duration)")
     assert durations == pytest.approx([score.recovery.speech.duration] * 3, abs=0.01)
     assert page.locator(page.locator("a").get_attribute("href") + " h2").inner_text() == score.take.name
+
+
+def test_the_report_says_what_its_figures_rest_on(page, evaluation, tmp_path):
+    first, second = evaluation.scores
+    seen = replace(first, was_trained_on=True, is_simulated=True)
+    write_report(tmp_path / "r.html", replace(evaluation, scores=[seen], refused=[second.take]))
+    page.goto((tmp_path / "r.html").as_uri())
+
+    basis = page.inner_text("#basis")
+    for words in ("1 could not be", "trained on 1 of them", "simulated", "default; trained on 8 takes"):
+        assert words in basis
+    assert page.locator("#takes tbody td:last-child").all_inner_texts() == ["trained on", "refused"]
+    estoi = page.locator("#summary tbody td:nth-last-child(2)").all_inner_texts()[:4]
+    assert list(map(float, estoi)) == pytest.approx(first.estoi * np.array([0.5, 0.25, 0.5, 0.75]), abs=1e-3)
+
+
+def test_a_comparisons_report_shows_names_as_text_and_plays(page, samples, tmp_path):
+    name, take = (
+        HOSTILE[1].replace("\\", "").replace('"', "") + "&amp;{{7}}",
+        rs.find_takes(samples / "test")[0],
+    )
+    pairs = [rs.Pair(name, take.radar, take.microphone), rs.Pair("lone", take.radar)]
+    with pytest.warns(rs.RadarSpeechWarning, match="lone"):
+        comparison = rs.compare(pairs, output=tmp_path, trackers=["default", "praat"], jobs=1)
+    page.goto((tmp_path / "report.html").as_uri())
+
+    assert page.locator("#takes tbody th").all_inner_texts() == [name, "lone"]
+    assert "no reference" in page.inner_text("#notes")
+    shown = page.locator("#summary tbody td:nth-child(2)").all_inner_texts()
+    assert shown == [f"{comparison.captures[0].errors(each).ffe:.1f}" for each in ("default", "praat")]
+    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 1000)") == [True, True]
+    page.wait_for_function(
+        "() => [...document.querySelectorAll('audio')].filter(a => a.duration > 1).length == 2"
+    )
 
 
 @pytest.mark.parametrize("scale", [5, 4])

@@ -6,7 +6,7 @@ import pystoi
 import pytest
 
 import radarspeech as rs
-from radarspeech.evaluation.experiment import figures_by_item, split_takes
+from radarspeech.evaluation.experiment import figures_by_item, published_errors, split_takes
 from radarspeech.io.video import write_video
 from radarspeech.pipeline.synthetic import write_synthetic_take
 
@@ -85,3 +85,9 @@ def test_a_training_take_is_known_under_any_name(samples, model, tmp_path):
     renamed = replace(take, name="new", radar=shutil.copy(take.radar, tmp_path / "new.radar.wav"))
     with pytest.warns(rs.RadarSpeechWarning, match="new: The model was trained on this take"):
         assert "was trained on 1 of them" in str(rs.evaluate([renamed], model))
+
+
+def test_the_published_errors_are_those_of_the_items_in_common():
+    shared, mean = published_errors(["A", "Hello!", "zebra"])
+    assert list(shared) == ["A", "Hello!"]
+    assert mean[0] == pytest.approx((3.42 + 9.58) / 2)

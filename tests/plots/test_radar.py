@@ -14,7 +14,7 @@ def test_the_track_lies_on_the_ridge_of_the_spectrogram():
         simulation.pitch, reference=simulation.pitch, vibration=rs.demodulate(simulation.capture), ax=ax
     )
     image = ax.images[0].get_array()
-    hertz = np.linspace(*ax.images[0].get_extent()[2:], len(image), endpoint=False)
+    hertz = np.linspace(*ax.images[0].get_extent()[2:], len(image))
     assert abs(hertz[image.mean(axis=1).argmax()]) == pytest.approx(180, abs=4)
     assert [text.get_text() for text in ax.get_legend().texts] == ["Praat", "radar"]
 
