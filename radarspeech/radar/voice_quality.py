@@ -5,7 +5,7 @@ from types import NoneType
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from radarspeech.errors import RadarSpeechError, require_type
+from radarspeech.errors import RadarSpeechError, require_type, warn
 from radarspeech.io.capture import Channels
 from radarspeech.radar.cycles import FINE_RATE, best_match, cycle_marks
 from radarspeech.radar.demodulation import demodulate
@@ -15,6 +15,7 @@ from radarspeech.signals import Array, Audio, PitchTrack, VoiceQuality
 from radarspeech.signals.voice import AMPLITUDE_FACTOR, LONGEST_PERIOD, PERIOD_FACTOR
 
 _HNR_WINDOW = 1 / 60  # seconds: Praat's is one period of its pitch floor, and `praat_pitch` starts from 60 Hz
+_LEAST_PAUSE = 0.1  # seconds
 _PULSE_REACH = 0.2  # periods on each side of a mark over which Praat takes the amplitude
 
 
@@ -34,7 +35,7 @@ def voice_quality(
     Parameters
     ----------
     capture : Capture, Audio, str or Path
-        Best a held vowel. `Audio` is a vibration, such as `demodulate` gives, and is measured as it is.
+        Best a held vowel after a pause. `Audio` is a vibration, which is measured as it is.
     pitch : PitchTrack, optional
         Says where the voice is, and about how long its cycles are. By default from `track_pitch`.
     fmin, fmax : float, optional
@@ -48,8 +49,8 @@ def voice_quality(
 
     Examples
     --------
-    >>> steady = rs.simulate(rs.PitchTrack([0, 1], 120), scene=rs.RadarScene(snr_db=40), rng=0).capture
-    >>> quality = rs.voice_quality(steady)
+    >>> vowel = rs.PitchTrack([0, 0.5, 0.52, 2], [np.nan, np.nan, 120, 120])
+    >>> quality = rs.voice_quality(rs.simulate(vowel, scene=rs.RadarScene(snr_db=40), rng=0).capture)
     >>> quality.jitter < 0.2, quality.hnr > 30
     (True, True)
     """
@@ -58,6 +59,10 @@ def voice_quality(
         raise RadarSpeechError("fmin and fmax are for finding the pitch; with your own, leave them out.")
     signal = as_capture(capture, rate=rate, channels=channels)
     pitch = track_pitch(signal, fmin=fmin, fmax=fmax) if pitch is None else pitch
+    if not isinstance(capture, Audio) and np.diff(pitch.times)[~pitch.voiced[1:]].sum() < _LEAST_PAUSE:
+        warn(
+            "With no pause to learn it from, any hum may count as jitter and shimmer; record a silent second."
+        )
     vibration = (capture if isinstance(capture, Audio) else demodulate(signal)).resampled(FINE_RATE)
     marks = cycle_marks(vibration, pitch)
     periods = np.diff(marks)

@@ -58,7 +58,7 @@ def as_array(name: str, values: ArrayLike, dtype: type | None = None) -> Array:
     """Like `numpy.asarray`, with an error that names the argument. Complex numbers are never made real."""
     try:
         array = np.asarray(values)
-        if not (dtype and np.iscomplexobj(array)):
+        if values is not None and not (dtype and np.iscomplexobj(array)):
             return np.asarray(array, dtype)
     except (TypeError, ValueError):
         pass

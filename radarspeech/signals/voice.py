@@ -36,7 +36,7 @@ class VoiceQuality:
     --------
     >>> quality = rs.voice_quality("data_samples/test/take09.radar.wav")
     >>> print(quality)
-    2... cycles, jitter ... %, shimmer ... %, HNR ... dB
+    1... cycles, jitter ... %, shimmer ... %, HNR ... dB
     """
 
     marks: Array
