@@ -1,10 +1,10 @@
 """The default F0 tracker, on one stretch of baseband: a robust coarse path, VMD along it, then voicing."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
+from radarspeech.radar.background import Background
 from radarspeech.radar.decimation import FRAME_STEP
 from radarspeech.radar.demodulation import follow_axis
 from radarspeech.radar.filters import largest_within, voice_band
@@ -44,20 +44,18 @@ class Evidence:
         """The frames that may be called voiced."""
         return largest_within(self.on_path, _PATH_REACH)
 
-    def voiced(self, weights: Mapping[str, Array] | None = None) -> Array:
-        """The frames that are. `weights` replace those of the network, for cross-validation."""
-        return self.possible & (voicing_odds(self.cues, weights) > 0)
+    def voiced(self) -> Array:
+        """The frames that are."""
+        return self.possible & (voicing_odds(self.cues) > 0)
 
 
-def analyse(
-    baseband: Array, *, fmin: float, fmax: float, weights: Mapping[str, Array] | None = None
-) -> Array:
+def analyse(baseband: Array, *, fmin: float, fmax: float, background: Background | None = None) -> Array:
     """Return F0, level and confidence, shape (3, frames), for a baseband of shape (n,)."""
-    evidence = gather_evidence(baseband, fmin=fmin, fmax=fmax)
+    evidence = gather_evidence(baseband, fmin=fmin, fmax=fmax, background=background)
     if evidence is None:
         return np.array([[np.nan], [0], [0]]).repeat(len(baseband) // FRAME_STEP + 1, axis=1)
     f0 = evidence.harmonics.f0
-    voiced = evidence.voiced(weights) & (f0 > fmin / _OVERSHOOT) & (f0 < fmax * _OVERSHOOT)
+    voiced = evidence.voiced() & (f0 > fmin / _OVERSHOOT) & (f0 < fmax * _OVERSHOOT)
     # Voicing too weak to give an F0 still has a level, next to voicing that is not. A knock has none.
     level = evidence.harmonics.level(evidence.on_path | voiced)
     level = np.minimum(level, largest_within(level * voiced, _LEVEL_REACH))
@@ -65,14 +63,17 @@ def analyse(
     return np.array([np.where(voiced, np.clip(f0, fmin, fmax), np.nan), level, voiced * confidence])
 
 
-def gather_evidence(baseband: Array, *, fmin: float, fmax: float) -> Evidence | None:
+def gather_evidence(
+    baseband: Array, *, fmin: float, fmax: float, background: Background | None = None
+) -> Evidence | None:
     """Run every step but the last. None means that nothing in the baseband is like a voice."""
     band = voice_band(baseband)
-    hum = find_hum(band).samples
+    hum = background.hum[: len(band)] if background else find_hum(band).samples
     vibration = follow_axis(band - hum)
-    spectra = Spectra.of(vibration)
+    spectra = Spectra.of(vibration, noise=background.noise if background else None)
+    heard = background.loudest if background else 0
     # Without a margin, a voice just above the range would be read an octave down.
-    salience = harmonic_salience(spectra, fmin=fmin, fmax=fmax * _OVERSHOOT**3)
+    salience = harmonic_salience(spectra, fmin=fmin, fmax=fmax * _OVERSHOOT**3, heard=heard)
     path, support = best_path(salience)
     on_path = np.isfinite(path)
     if not on_path.any():

@@ -40,6 +40,11 @@ def around_gaps(analyse: Callable[[Array], Array], baseband: Array) -> Array:
     return frames
 
 
+def has_gaps(baseband: Array) -> bool:
+    """Whether `around_gaps` would find any."""
+    return bool(_missing(baseband).any())
+
+
 def longest_stretch(baseband: Array) -> Array:
     """The longest part of a baseband, whose peak is 1, that has no long gap. Short gaps are filled."""
     missing = _missing(baseband)

@@ -26,6 +26,7 @@ _AMPLITUDE_S = 4.0  # over which a line's amplitude is averaged
 _PHASE_S = 0.12
 _SWELL_S = 0.08
 _BEAT_S = 0.25
+_TREND_S = 0.7  # of the phase, from which it is carried on beyond the end
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,25 +48,28 @@ class Hum:
     samples: Array
 
 
-def find_hum(band: Array) -> Hum:
-    """Fit 50 or 60 Hz hum and other steady lines to a real or complex voice band, shape (n,)."""
+def find_hum(band: Array, *, ahead: int = 0) -> Hum:
+    """Fit 50 or 60 Hz hum and other steady lines to a real or complex voice band, shape (n,).
+
+    Their waveform runs on for `ahead` samples.
+    """
     if len(band) < 2 * _WIDTH:
-        return Hum(None, (), np.zeros_like(band))
+        return Hum(None, (), np.zeros(len(band) + ahead, band.dtype))
     pieces = np.ascontiguousarray(windows(band, width=_WIDTH, hop=_HOP), np.complex64)
     banks = {hz: _lines(pieces, hz, _TOP_HZ // hz, _PERIODS * BASEBAND_RATE / hz) for hz in (50, 60)}
     (_, offset), mains = max((_best_offset(lines), hz) for hz, lines in banks.items())
     floor = float(np.median(lower_quantile(power(banks[mains]).sum(axis=0), 0.3)))
     phase, amplitudes = _fit(banks[mains], floor, offset=offset, mains=True)
-    samples = _waveform(band, mains, phase, amplitudes)
+    samples = _waveform(band, mains, phase, amplitudes, ahead)
     mains_hz = mains + (phase[-1] - phase[0]) * _PER_SECOND / (2 * np.pi * (len(phase) - 1))
 
     mains_power, others = np.vdot(samples, samples).real, []
-    for hertz in _persistent_peaks(band - samples):
-        pieces = windows(band - samples, width=_WIDTH, hop=_HOP)
+    for hertz in _persistent_peaks(band - samples[: len(band)]):
+        pieces = windows(band - samples[: len(band)], width=_WIDTH, hop=_HOP)
         phase, amplitudes = _fit(_lines(pieces, hertz, 1, _WIDTH), floor, offset=0, mains=False)
         if not amplitudes.any():
             break  # it is a held vowel, and the weaker peaks are its harmonics
-        samples += _waveform(band, hertz, phase, amplitudes)
+        samples += _waveform(band, hertz, phase, amplitudes, ahead)
         others.append(hertz)
     is_noticeable = mains_power > 0.09 * np.vdot(samples, samples).real
     return Hum(float(mains_hz) if is_noticeable else None, tuple(others), samples)
@@ -224,17 +228,20 @@ def _least_squares(pull: Array, stiffness: Array, weights: Array, seconds: float
     return pulled / (held + doubt)
 
 
-def _waveform(band: Array, hertz: float, phase: Array, amplitudes: Array) -> Array:
+def _waveform(band: Array, hertz: float, phase: Array, amplitudes: Array, ahead: int) -> Array:
     """The samples of the lines. The first frame and the last are carried on to the ends."""
     phase = 2 * np.pi * hertz * np.arange(1, len(phase) + 1) / _PER_SECOND + phase
-    hops = np.arange(-(-len(band) // _HOP)) - 1
+    hops = np.arange(-(-(len(band) + ahead) // _HOP)) - 1
     frames = np.clip(hops, 0, len(phase) - 2)
     advances = np.diff(phase)[frames]
-    starts, steps = np.exp(1j * np.array([phase[frames] + advances * (hops - frames), advances / _HOP]))
+    reach = min(len(phase) - 1, round(_TREND_S * _PER_SECOND))
+    advances[hops >= len(phase) - 1] = (phase[-1] - phase[-1 - reach]) / reach
+    angles = np.cumsum(advances) - advances + (phase[0] - advances[0])
+    starts, steps = np.exp(1j * np.array([angles, advances / _HOP]))
     hum = np.empty((len(hops), _HOP), np.complex64)
     amplitudes = np.ascontiguousarray(amplitudes[:, frames], np.complex64)
     _sum_harmonics(starts, steps, amplitudes, np.empty((3, _HOP), np.complex64), hum)
-    samples = hum.ravel()[: len(band)]
+    samples = hum.ravel()[: len(band) + ahead]
     return samples if np.iscomplexobj(band) else samples.real
 
 

@@ -28,8 +28,9 @@ _HARMONIC_PRICE = 5.0
 _VOICING_PRICE = 4.2
 _APERIODIC_SHARE = 0.04  # of the power above the noise: no voice is perfectly periodic
 _BURST_SHARE = 0.23  # of a burst of noise, which any comb catches
-_LINE_SNR = 7.0  # noise passes this in one bin of a thousand
-_LINE_CONTRAST = 4.0  # over the feet of its lobe
+_LINE_SNR = 9.0  # noise passes this in one bin of 8000
+_LINE_CONTRAST = 20.0  # over the feet of its lobe, where those stand out of the noise
+_LINE_RANGE = 4e-3  # 24 dB under the strongest, a line is a subharmonic and no fundamental
 
 _FORGETTING_DB_PER_S = 6.0
 _QUIET_DB = -8.0  # against the loudest frame nearby; each decibel below it has a price
@@ -60,12 +61,11 @@ class Salience:
     loudest: Array
 
 
-def harmonic_salience(spectra: Spectra, *, fmin: float, fmax: float) -> Salience:
-    """Score each frame for each F0 from `fmin` to `fmax` hertz."""
+def harmonic_salience(spectra: Spectra, *, fmin: float, fmax: float, heard: float = 0.0) -> Salience:
+    """Score each frame for each F0 from `fmin` to `fmax` hertz. `heard` is the loudest voice before them."""
     along = _without_motion(spectra)
-    energy = along[BAND].sum(axis=0) + TINY
-    tonal = np.minimum(energy, _tonal_energy(along))
-    sustained = _loudest_nearby(np.where(_is_sustained(energy), tonal, TINY))
+    energy, tonal, sustained = _energies(along)
+    sustained = np.maximum(sustained, np.float32(heard))
     loudest = np.maximum(sustained, tonal)
     whitened = _whiten(along, spectra, loudest)
     total = np.maximum(whitened[BAND].mean(axis=0), 0.7) * _CELLS
@@ -75,12 +75,24 @@ def harmonic_salience(spectra: Spectra, *, fmin: float, fmax: float) -> Salience
     candidates = fmin * 2 ** (np.arange(int(STEPS_PER_OCTAVE * np.log2(fmax / fmin)) + 1) / STEPS_PER_OCTAVE)
     residual = np.empty((len(candidates), len(total)), np.float32)
     scratch = np.empty((2, len(total)), np.float32)
-    _least_residual(whitened, _prices(whitened), total, candidates / BIN_HZ, scratch, residual)
+    _least_residual(whitened, _prices(along, spectra.noise), total, candidates / BIN_HZ, scratch, residual)
     scores = np.log(np.divide(total - _BURST_SHARE * excess, residual, out=residual), out=residual)
     scores *= _SHARPNESS
     prior = -_VOICING_PRICE - _QUIET_PRICE_PER_DB * np.maximum(0, _QUIET_DB - 10 * np.log10(energy / loudest))
     scores += prior + _benefit_of_doubt(scores.max(axis=0) + prior, excess / _CELLS)
     return Salience(candidates, np.ascontiguousarray(scores.T), sustained)
+
+
+def loudest_voicing(spectra: Spectra) -> Array:
+    """`Salience.loudest` by itself."""
+    return _energies(_without_motion(spectra))[2]
+
+
+def _energies(along: Array) -> tuple[Array, Array, Array]:
+    """For each frame: its energy, the tonal part of that, and the most that is sustained nearby."""
+    energy = along[BAND].sum(axis=0) + TINY
+    tonal = np.minimum(energy, _tonal_energy(along))
+    return energy, tonal, _loudest_nearby(np.where(_is_sustained(energy), tonal, TINY))
 
 
 def _without_motion(spectra: Spectra) -> Array:
@@ -112,15 +124,16 @@ def _tonal_energy(spectra: Array) -> Array:
     )  # 5: a lobe's bins, and overtones
 
 
-def _prices(whitened: Array) -> Array:
+def _prices(along: Array, noise: Array) -> Array:
     """The factor on the residual for using each bin as a harmonic.
 
     A clear line is free, since it is no chance fit. So a weak fundamental is not passed over for its octave.
     """
-    prices = np.full(whitened.shape, np.exp(_HARMONIC_PRICE / _CELLS), np.float32)
-    np.copyto(
-        prices[_LOBE:-_LOBE], 1, where=whitened[_LOBE:-_LOBE] > _LINE_CONTRAST * _feet(whitened) + _LINE_SNR
-    )
+    noise = noise[_LOBE:-_LOBE, None]
+    least = np.maximum(_LINE_CONTRAST * (_feet(along) - 2 * noise), 0) + _LINE_SNR * noise
+    np.maximum(least, _LINE_RANGE * along.max(axis=0), out=least)
+    prices = np.full(along.shape, np.exp(_HARMONIC_PRICE / _CELLS), np.float32)
+    np.copyto(prices[_LOBE:-_LOBE], 1, where=along[_LOBE:-_LOBE] > least)
     return prices
 
 

@@ -42,14 +42,14 @@ class Spectra:
     noise: Array
 
     @classmethod
-    def of(cls, vibration: Array) -> "Spectra":
-        """Analyse the result of `follow_axis`, shape (n,), in frames 10 ms apart."""
+    def of(cls, vibration: Array, *, noise: Array | None = None) -> "Spectra":
+        """Analyse the result of `follow_axis`, shape (n,), in frames 10 ms apart. The noise may be known."""
         along = _spectrogram(vibration.real)
-        if not np.iscomplexobj(vibration):
-            return cls(along, None, _noise_floor(along, rank=0.3))
-        # No voice lies across the axis, so the noise shows there even under a vowel held throughout.
-        across = _spectrogram(vibration.imag)
-        return cls(along, across, _noise_floor(across, rank=0.5))
+        across = _spectrogram(vibration.imag) if np.iscomplexobj(vibration) else None
+        if noise is None:
+            # No voice lies across the axis, so the noise shows there even under a vowel held throughout.
+            noise = _noise_floor(along, rank=0.3) if across is None else _noise_floor(across, rank=0.5)
+        return cls(along, across, noise)
 
     @property
     def noise_density(self) -> Array:

@@ -1,13 +1,15 @@
 """F0 from a signal that arrives in blocks. Files and live input both go through it."""
 
-from typing import Literal, get_args
+from collections.abc import Callable
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from radarspeech.errors import RadarSpeechError, require_numbers
+from radarspeech.radar.background import LASTS, Background
 from radarspeech.radar.decimation import FRAME_STEP, Decimator
-from radarspeech.radar.gaps import around_gaps
+from radarspeech.radar.gaps import around_gaps, has_gaps
 from radarspeech.signals import FRAME_RATE, Array, PitchTrack
 from radarspeech.signals.pitch import HIGHEST_F0, LOWEST_F0
 from radarspeech.signals.waveforms import check_rate
@@ -15,7 +17,16 @@ from radarspeech.signals.waveforms import check_rate
 PitchMethod = Literal["default", "paper"]
 
 _HISTORY = 4 * FRAME_RATE  # frames kept from the past, to know the hum and the noise by
+_RECENT = 40  # frames: the context of a short step, which takes the rest from its `Background`
+_SETTLED = 120  # frames of signal from which a `Background` can be trusted
 _BLAS = ThreadpoolController().select(user_api="blas")
+
+
+class _Memory(NamedTuple):
+    background: Background
+    first: int  # the frame at which its hum starts
+    until: int  # the last `end` that it serves
+    scale: float
 
 
 class PitchTracker:
@@ -68,12 +79,15 @@ class PitchTracker:
             from radarspeech.radar.paper_method import analyse
         else:
             from radarspeech.radar.default_method import analyse
-        self._rate, self._analyse, self._range = rate, analyse, {"fmin": fmin, "fmax": fmax}
+        self._analyse: Callable[..., Array] = analyse
+        self._rate, self._range = rate, {"fmin": fmin, "fmax": fmax}
         self._look_ahead, self._step = round(look_ahead * FRAME_RATE), round(step * FRAME_RATE)
         self._decimator = Decimator(rate, carrier_search=look_ahead)
         self._baseband: list[Array] = []  # from frame `_first` on
         self._first = self._finished = self._samples_fed = 0
         self._flushed = False
+        self._remembers = method == "default" and self._step + self._look_ahead <= _RECENT
+        self._memory: _Memory | None = None
 
     def __repr__(self) -> str:
         fed = self._samples_fed / self._rate
@@ -132,16 +146,29 @@ class PitchTracker:
         context = baseband[: (end + self._look_ahead - self._first) * FRAME_STEP]
         # At a peak of 1, single precision holds the squares of powers whatever the capture's units.
         scale = float(np.abs(context).max()) or 1.0
-        rows = np.arange(self._finished, end) - self._first
+        context, first = context * (1 / scale), self._first
         # With matrices this small, BLAS threads on a busy machine wait for longer than they work.
         with _BLAS.limit(limits=1):
-            frames = around_gaps(lambda part: self._analyse(part, **self._range), context * (1 / scale))
+            if self._remembers and self._finished >= _SETTLED and not has_gaps(context):
+                memory, first = self._recall(context, scale, end), self._finished - _RECENT
+                recent = context[(first - self._first) * FRAME_STEP :] * (scale / memory.scale)
+                background, scale = memory.background.after(first - memory.first), memory.scale
+                frames = self._analyse(recent, background=background, **self._range)
+            else:
+                frames = around_gaps(lambda part: self._analyse(part, **self._range), context)
+        rows = np.arange(self._finished, end) - first
         f0, level, confidence = frames.take(rows, axis=1, mode="clip")
         track = PitchTrack(np.arange(self._finished, end) / FRAME_RATE, f0, level * scale, confidence)
         first = max(0, end - _HISTORY)
         self._baseband = [baseband[(first - self._first) * FRAME_STEP :]]
         self._first, self._finished = first, end
         return track
+
+    def _recall(self, context: Array, scale: float, end: int) -> _Memory:
+        """The background of this context, which is measured again when it runs out or the signal leaps."""
+        if not (self._memory and end <= self._memory.until and 0.1 < scale / self._memory.scale < 10):
+            self._memory = _Memory(Background.of(context), self._first, end + LASTS, scale)
+        return self._memory
 
 
 def check_settings(*, method: str, fmin: float | None, fmax: float | None) -> tuple[float, float]:

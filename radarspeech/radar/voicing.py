@@ -2,10 +2,9 @@
 
 The best path is generous: it also follows a knock that rings, the Doppler of a car, and the echo of a vowel
 that has ended. No one threshold tells those from a faint voice, but their course over a fifth of a second
-does. `benchmarks/pitch_fitting.py` fits the weights.
+does. `fitting/voicing.py` fits the weights.
 """
 
-from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
@@ -73,9 +72,9 @@ def voicing_cues(
     ).astype(np.float32)
 
 
-def voicing_odds(cues: Array, weights: Mapping[str, Array] | None = None) -> Array:
-    """The log-odds of a voice, shape (frames,), by the shipped weights or by others."""
-    weights = weights or _shipped()
+def voicing_odds(cues: Array) -> Array:
+    """The log-odds of a voice, shape (frames,)."""
+    weights = shipped_weights()
     values, frames = cues, np.arange(len(cues))[:, None]
     for layer, lags in enumerate(LAGS):
         context = values.take(frames + lags, axis=0, mode="clip").reshape(len(cues), -1)
@@ -85,6 +84,7 @@ def voicing_odds(cues: Array, weights: Mapping[str, Array] | None = None) -> Arr
 
 
 @cache
-def _shipped() -> dict[str, Array]:
+def shipped_weights() -> dict[str, Array]:
+    """A matrix and a bias for each layer."""
     with np.load(WEIGHTS) as archive:
         return dict(archive)

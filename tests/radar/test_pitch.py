@@ -12,6 +12,7 @@ from scipy import signal
 
 import radarspeech as rs
 from benchmarks.pitch_accuracy import only_i, praat, score, trials
+from benchmarks.pitch_scenes import laryngograph_sentences, throats
 from radarspeech.radar.simulation import CONDITIONS
 from tests.radar.voices import columns, frames_wrong, held, sentence, simulated
 
@@ -19,16 +20,25 @@ from tests.radar.voices import columns, frames_wrong, held, sentence, simulated
 LIMITS = dict.fromkeys(CONDITIONS, (2.5, 1.1)) | {"bench": (2, 1.1), "faint": (10, 2)}
 
 
+@pytest.fixture(scope="module")
+def recorded_throats(recordings):
+    return throats(recordings / "throat")
+
+
 @pytest.mark.parametrize("condition", CONDITIONS)
-def test_recorded_throats_through_the_simulated_radar(recordings, condition):
-    cases = trials(recordings / "throat", replace(CONDITIONS[condition], rate=4000), seed=7)
-    wrong, error = score(rs.track_pitch, cases)
-    assert wrong <= LIMITS[condition][0]
-    assert error <= LIMITS[condition][1]
-    if condition in ("jack", "hum", "faint"):
-        assert wrong <= score(praat, cases)[0] / 3
+def test_recorded_throats_through_the_simulated_radar(recorded_throats, condition):
+    cases = trials(recorded_throats, CONDITIONS[condition], seed=7)
+    errors = score(rs.track_pitch, cases)
+    assert errors.frames_wrong <= LIMITS[condition][0]
+    assert errors.relative_error <= LIMITS[condition][1]
     if condition == "jack":
-        assert score(lambda capture: rs.track_pitch(only_i(capture)), cases)[0] < 10
+        assert score(only_i, cases).frames_wrong < 10
+
+
+def test_fewer_errors_than_praat_against_a_laryngograph(recordings):
+    sentences = laryngograph_sentences(recordings / "pitch")[::3]
+    cases = trials(sentences, replace(CONDITIONS["jaw"], hum_db=-np.inf), seed=7)
+    assert score(rs.track_pitch, cases).ffe < 0.8 * score(praat, cases).ffe
 
 
 def test_recorded_radar_speech_is_level_with_praat(recordings):

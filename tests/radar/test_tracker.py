@@ -66,3 +66,12 @@ def test_a_flushed_tracker_takes_no_more():
     assert len(tracker.flush().times) == 13
     with pytest.raises(rs.RadarSpeechError, match="make a new one"):
         tracker.feed(np.ones(999))
+
+
+@pytest.mark.parametrize("hum_db", [6, 20])
+def test_live_input_stays_right_while_the_hum_is_foretold(hum_db):
+    simulation = simulated(sentence(seconds=6), "hum", hum_db=hum_db, rate=4000)
+    track = run(PitchTracker(4000, look_ahead=0.05, step=0.04), simulation.capture.samples, 160)
+    assert rs.compare_pitch(track, simulation.pitch.at(simulation.pitch.times[120:])).frames_wrong < 4
+    whole = rs.track_pitch(simulation.capture).level
+    assert np.std((track.level - whole)[120:]) < 0.1 * whole.max()

@@ -39,6 +39,17 @@ def test_from_a_creak_to_a_shout_and_with_a_weak_fundamental(f0, sizes):
     assert rs.track_pitch(capture).f0[55:145] == pytest.approx(melody[5:95], rel=0.029)
 
 
+def test_a_weak_fundamental_is_kept_through_soft_syllables():
+    voice, times = sentence(150), np.arange(3 * MODEL_RATE) / MODEL_RATE
+    melody = np.interp(times, voice.times[voice.voiced], voice.f0[voice.voiced])
+    phase, level = (
+        2 * np.pi * np.cumsum(melody) / MODEL_RATE,
+        voice.level * (0.7 + 0.3 * np.cos(2 * voice.times)),
+    )
+    wave = np.sin(np.outer(phase, [1, 2, 3, 4])) @ [0.2, 2, 0.2, 0.6] * np.interp(times, voice.times, level)
+    assert rs.compare_pitch(rs.track_pitch(seen(wave)), voice).gross_errors < 3
+
+
 def test_a_voice_just_above_the_range_is_neither_pinned_to_it_nor_halved():
     assert rs.track_pitch(vowel(480, (1, 0.3))[0], fmax=450).voiced.mean() < 0.02
 

@@ -1,9 +1,9 @@
 """Fit the tracker's voicing network, radarspeech/radar/voicing.npz. Needs PyTorch, and takes a few minutes.
 
-    python -m benchmarks.pitch_fitting DATA
+    python -m fitting.voicing DATA
 
-DATA holds the folders `pitch` and `throat`, as pitch_scenes.py describes them. Corpora differ on where
-voicing ends, so three kinds of truth have a say: a laryngograph, Praat, and voices that are made to order.
+DATA holds the folders `pitch` and `throat`, as benchmarks/pitch_scenes.py describes them. Corpora differ on
+where voicing ends, so three kinds of truth have a say: a laryngograph, Praat, and invented voices.
 """
 
 import sys
