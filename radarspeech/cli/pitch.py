@@ -133,7 +133,7 @@ class _Job:
         return {ending: self.folder / (path.stem + ending) for ending in self.endings}
 
     def run(self, path: Path) -> str:
-        from radarspeech.io.praat_files import write_pitch_tier, write_text_grid
+        from radarspeech.io.praat_files import write_pitch_tier, write_point_process, write_text_grid
         from radarspeech.io.tracks import write_track
         from radarspeech.radar.demodulation import demodulate
         from radarspeech.radar.pitch import track_pitch
@@ -147,10 +147,15 @@ class _Job:
             write_text_grid(outputs[".TextGrid"], track, overwrite=self.overwrite)
         report = f"{path}: {_summary(track)} -> {', '.join(map(str, outputs.values()))}"
 
+        if _CYCLES in outputs:
+            from radarspeech.radar.voice_quality import voice_quality
+
+            quality = voice_quality(path, pitch=track, **self.reading)
+            write_point_process(outputs[_CYCLES], quality, overwrite=self.overwrite)
+            report += f"\n{quality}"
+
         reference, source, vibration = None, "", None
-        if self.praat_on_radar or any(
-            ending.startswith((_PLOT, _MODES, _VIBRATION, _CYCLES)) for ending in outputs
-        ):
+        if self.praat_on_radar or any(ending.startswith((_PLOT, _MODES, _VIBRATION)) for ending in outputs):
             vibration = demodulate(path, **self.reading)
         if self.reference:
             reference, source, alignment = self._lined_up(path, track)
@@ -160,7 +165,7 @@ class _Job:
             report += _comparison(source, track, reference)
         if vibration:
             radar = ", simulated radar" if kinds.SIMULATED_CAPTURE.matches(path) else ""
-            report += self._write_views(outputs, vibration, track, reference, source, title=path.name + radar)
+            self._write_views(outputs, vibration, track, reference, source, title=path.name + radar)
         return report
 
     def _lined_up(self, path: Path, track: PitchTrack) -> tuple[PitchTrack, str, str]:
@@ -190,23 +195,15 @@ class _Job:
         source: str,
         *,
         title: str,
-    ) -> str:
-        """Write the files that need the vibration, and return what there is to say of them."""
+    ) -> None:
+        """Write the files that need the vibration."""
         from radarspeech import plots
         from radarspeech.io.audio import write_audio
-        from radarspeech.io.praat_files import write_point_process
-        from radarspeech.radar.voice_quality import voice_quality
 
-        said = ""
         for ending, path in outputs.items():
             if ending == _VIBRATION:
                 # The vibration is a thousandth of full scale, and many players refuse a rate of 2 kHz.
                 write_audio(path, vibration.resampled(8000).normalized(), overwrite=self.overwrite)
-            elif ending == _CYCLES:
-                write_point_process(
-                    path, quality := voice_quality(vibration, pitch=track), overwrite=self.overwrite
-                )
-                said = f"\n{quality}"
             elif ending.startswith(_PLOT):
                 figure = plots.pitch_figure(
                     track, reference=reference, vibration=vibration, reference_label=source, title=title
@@ -216,7 +213,6 @@ class _Job:
                 ax = plots.new_figure().add_subplot()
                 plots.radar.plot_modes_around(vibration, time=track.times[track.level.argmax()], ax=ax)
                 plots.save_figure(path, ax, **self.saving, overwrite=self.overwrite)
-        return said
 
     def _praat(self, audio: Audio) -> PitchTrack:
         from radarspeech.praat import praat_pitch

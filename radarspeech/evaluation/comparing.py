@@ -208,11 +208,12 @@ class _Judge:
         if lined_up.mismatch and not self.force:
             return replace(result, faults=[*result.faults, f"Not scored. {lined_up.mismatch}"])
         result.notes.extend(filter(None, [lined_up.mismatch, lined_up.doubt]))
-        return self._with_voices(result, ours, vibration, reference, lined_up)
+        return self._with_voices(result, radar, ours, vibration, reference, lined_up)
 
     def _with_voices(
         self,
         result: ComparedCapture,
+        radar: Capture,
         ours: PitchTrack,
         vibration: Audio,
         reference: Reference,
@@ -221,9 +222,7 @@ class _Judge:
         """Add the reference, the cycles of the scored stretch, and an excerpt of it to draw and play."""
         times, alignment = lined_up.track.times, lined_up.alignment
         within = (ours.times >= times[0]) & (ours.times <= times[-1])
-        voices = {
-            "radar": voice_quality(vibration, pitch=replace(ours, f0=np.where(within, ours.f0, np.nan)))
-        }
+        voices = {"radar": voice_quality(radar, pitch=replace(ours, f0=np.where(within, ours.f0, np.nan)))}
         first_voice = times[lined_up.track.voiced.argmax()]
         start = max(min(first_voice - _LEAD_IN_S, times[-1] - _SHOWN_S), times[0], 0)
         end = min(start + _SHOWN_S, times[-1])

@@ -4,11 +4,12 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from types import NoneType
 from typing import Any
 
 import numpy as np
 
-from radarspeech.errors import RadarSpeechError
+from radarspeech.errors import RadarSpeechError, require_functions, require_type
 from radarspeech.evaluation.scores import Evaluation
 from radarspeech.evaluation.scoring import evaluate
 from radarspeech.io.takes import Take
@@ -70,6 +71,8 @@ def paper_experiment(
     >>> rs.paper_experiment(rs.find_takes("data_samples/train")[:5], jobs=1)
     <Evaluation of 2 takes, ESTOI ...>
     """
+    require_type("rng", rng, np.random.Generator, NoneType)
+    require_functions(progress=progress)
     takes = as_takes(takes)
     rng = np.random.default_rng(0) if rng is None else rng
     speakers = sorted({take.speaker for take in takes})

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from joblib import effective_n_jobs
 
-from radarspeech.errors import RadarSpeechError, warn
+from radarspeech.errors import RadarSpeechError, require_functions, require_integers, warn
 from radarspeech.evaluation.scores import Evaluation, TakeScore, intelligibility
 from radarspeech.io import kinds
 from radarspeech.io.takes import Take
@@ -53,6 +53,7 @@ def evaluate(
     takes : list of Take, or a folder or manifest for `find_takes`
         One that cannot be recovered counts as silence. Only one with no microphone does not count.
     model : SpeakerModel, or a file's name
+        From `train`.
     offset_from_sound : bool
         Line radar and video up by the video's sound track, which recovery does not have.
     force : bool
@@ -70,6 +71,8 @@ def evaluate(
     Scored 2 takes...
     F0 error: ...
     """
+    require_integers(jobs=jobs)
+    require_functions(progress=progress)
     takes, model = as_takes(takes, region=region), as_model(model)
     measure_one = partial(measure, method=model.method, fmin=fmin, fmax=fmax, cache=cache)
     score_one = partial(_score, measure_one, model, offset_from_sound=offset_from_sound, force=force)

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from radarspeech.evaluation.scores import TakeScore
 
 _HIGHEST_HZ = 5000
+_MARGIN_S = 0.1
 _WINDOW = 0.012  # seconds: short enough for formants
 
 
@@ -40,7 +41,7 @@ def plot_opinions(opinions: Mapping[str, "Opinion"], *, ax: Axes | None = None) 
 
 
 def tracks_figure(score: "TakeScore", *, span: tuple[float, float] | None = None) -> Figure:
-    """Draw F0 and formants against Praat's reading of the microphone, between the two times of `span`."""
+    """Draw F0 and formants against Praat's reading of the microphone, where `span` has a voice."""
     figure = new_figure(height=6.5)
     pitch, errors, formants = figure.subplots(3, sharex=True, height_ratios=[1.5, 1, 2.6])
     track, reference = score.recovery.pitch, score.reference_pitch
@@ -53,7 +54,11 @@ def tracks_figure(score: "TakeScore", *, span: tuple[float, float] | None = None
     )
     plot_formants(fitted, reference=heard, reference_label="Praat", ax=formants)
     set_title(formants, "Formants, within voicing: recovered against Praat on the microphone")
-    formants.set(xlim=span or (0, score.microphone.duration), ylim=(0, None))
+    start, end = span or (0, score.microphone.duration)
+    voiced = track.times[(track.voiced | reference.voiced) & (track.times >= start) & (track.times <= end)]
+    if len(voiced):
+        start, end = max(start, voiced[0] - _MARGIN_S), min(end, voiced[-1] + _MARGIN_S)
+    formants.set(xlim=(start, end), ylim=(0, None))
     for ax in (pitch, errors):
         ax.set_xlabel("")
     figure.align_ylabels()

@@ -63,22 +63,7 @@ class _Waveform:
         return np.arange(len(self.samples)) / self.rate
 
     def cut(self, start: float = 0, end: float | None = None) -> Self:
-        """Return the samples between two times.
-
-        Parameters
-        ----------
-        start, end : float
-            Seconds; by default from the first sample to the last. `start` becomes time 0.
-
-        Returns
-        -------
-        A signal of the same type.
-
-        Examples
-        --------
-        >>> rs.Audio(np.zeros(16000), 8000).cut(0.5, 1.25).duration
-        0.75
-        """
+        """Return the samples from `start` to `end` seconds, or to the last. `start` becomes time 0."""
         start, end = checked_span(start, end)
         first, last = (round(min(time, self.duration) * self.rate) for time in (start, end))
         if first == last:
@@ -101,8 +86,8 @@ class Audio(_Waveform):
 
     Examples
     --------
-    >>> rs.Audio(0.5 * np.sin(np.arange(8000) / 5), 8000).resampled(16000).normalized()
-    <Audio: 1.00 s at 16000 Hz, peak 0.9>
+    >>> rs.Audio(0.5 * np.sin(np.arange(8000) / 5), 8000).resampled(16000)
+    <Audio: 1.00 s at 16000 Hz, peak 0.5...>
     """
 
     def __post_init__(self) -> None:
@@ -154,8 +139,8 @@ class Capture(_Waveform):
     Examples
     --------
     >>> turns = 2 * np.pi * np.arange(88200) / 441
-    >>> rs.Capture.from_iq(np.cos(turns), np.sin(turns), 44100).cut(0.5)
-    <Capture: 1.50 s at 44100 Hz, I and Q>
+    >>> rs.Capture(np.cos(turns) + 1j * np.sin(turns), 44100)
+    <Capture: 2.00 s at 44100 Hz, I and Q>
     """
 
     microphone: Audio | None = None

@@ -72,6 +72,11 @@ def test_through_a_simulated_radar_at_30_db():
     assert (quality.jitter, quality.shimmer) == pytest.approx((1, 5), rel=0.2)
 
 
+def test_a_vowel_with_no_pause_is_warned_of():
+    with pytest.warns(rs.RadarSpeechWarning, match="no pause"):
+        rs.voice_quality(simulated(held(133, seconds=1)).capture)
+
+
 @pytest.mark.filterwarnings("error")
 def test_no_voice_gives_no_marks_and_no_figures():
     empty = rs.voice_quality(simulated(held(np.nan)).capture)
