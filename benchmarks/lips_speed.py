@@ -1,4 +1,4 @@
-"""Time and memory of lip tracking on one and ten minutes of 720p: ``python -m benchmarks.lips_speed CLIP``.
+"""Time and memory of lip tracking on a clip and on minutes of 720p: ``python -m benchmarks.lips_speed CLIP``.
 
 CLIP is a few seconds of a face, which is enlarged and looped. Times are processor time.
 """
@@ -38,11 +38,29 @@ def decode(video: Path) -> None:
             frame.to_ndarray(format="rgb24")
 
 
+def compare(name: str, video: Path, *, repeats: int = 1) -> None:
+    """Print a row of the table."""
+    decoding = tracking = 0.0
+    for _ in range(repeats):
+        start = time.process_time()
+        decode(video)
+        middle = time.process_time()
+        found = track_lips(video, crops=False).found
+        decoding, tracking = decoding + middle - start, tracking + time.process_time() - middle
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024  # Linux counts in kB
+    print(
+        f"| {name} | {found.sum()} of {len(found)} | {decoding / repeats:.3g} | {tracking / repeats:.3g} "
+        f"| {tracking / decoding:.1f} | {peak:.0f} |"
+    )
+
+
 def main() -> None:
     pictures = [frame.picture for frame in read_frames(sys.argv[1])]
     large = (cv2.resize(picture, (900, 720), interpolation=cv2.INTER_CUBIC) for picture in pictures)
     print("| Video | Frames with lips | Decoding, s | Tracking, s | Ratio | Peak memory, MB |")
     print("|---|---|---|---|---|---|")
+    track_lips(sys.argv[1])  # loads the compiled code
+    compare("The clip", Path(sys.argv[1]), repeats=20)
     with tempfile.TemporaryDirectory() as folder:
         short, video = Path(folder, "short.mp4"), Path(folder, "long.mp4")
         write_video(
@@ -50,16 +68,7 @@ def main() -> None:
         )
         for minutes in 1, 10:
             loop(short, video, seconds=60 * minutes)
-            start = time.process_time()
-            decode(video)
-            decoding = time.process_time() - start
-            found = track_lips(video, crops=False).found
-            tracking = time.process_time() - start - decoding
-            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024  # Linux counts in kB
-            print(
-                f"| {minutes} min | {found.sum()} of {len(found)} | {decoding:.1f} | {tracking:.1f} "
-                f"| {tracking / decoding:.1f} | {peak:.0f} |"
-            )
+            compare(f"720p, {minutes} min", video)
 
 
 if __name__ == "__main__":
