@@ -12,7 +12,7 @@ from radarspeech.lips.geometry import Pose, Sighting
 from radarspeech.lips.measuring import LipMeter, Lips
 from radarspeech.lips.region import FixedRegion, Region
 from radarspeech.lips.steadying import CROP_SHAPE
-from radarspeech.signals import LipTrack
+from radarspeech.signals import LipTrack, sealed
 from radarspeech.signals.fields import Array
 
 METHODS = ("default", "paper")
@@ -20,7 +20,6 @@ METHODS = ("default", "paper")
 _LARGEST_BATCH = 1000  # frames
 _SMOOTHING = 0.02  # seconds
 _BLACK = np.zeros(CROP_SHAPE, np.uint8)
-_FIELDS = "times", "width", "height", "center", "confidence", "roll", "crops"
 
 
 def track_lips(
@@ -182,11 +181,7 @@ class LipTracker:
         self._kept += filter(None, [self.flush()])
         if not self._kept:
             raise RadarSpeechError("The tracker holds no frames; give it some with add().")
-        if len(self._kept) > 1:
-            names = _FIELDS if self._keeps_crops else _FIELDS[:-1]
-            fields = {name: np.concatenate([getattr(part, name) for part in self._kept]) for name in names}
-            self._kept.clear()  # before the track copies them
-            self._kept.append(LipTrack(**fields))
+        self._kept = [LipTrack.join(self._kept)]
         return self._kept[0]
 
     def _see(self, picture: Array | None, time: float) -> bool:
@@ -230,7 +225,7 @@ class LipTracker:
             sizes[done, 1],
             np.column_stack([center.real, center.imag])[done],
             confidence[done],
-            np.array([_BLACK if crop is None else crop for crop in crops[done]])
+            sealed(np.array([_BLACK if crop is None else crop for crop in crops[done]]))
             if self._keeps_crops
             else None,
             roll=roll[done],
