@@ -159,7 +159,7 @@ def _fault(sensors: Sensors) -> str | None:
     return (
         f"The lips do not go with the voice at {_listed(failed)} (agreement {worst:.2f}, where this speaker "
         f"reaches {sensors.synchrony.limit:.2f} or more); check that the video is of this take, and that "
-        "the model is of this speaker."
+        "the model is of this speaker and of such words."
     )
 
 

@@ -46,7 +46,7 @@ LIP_SOUNDS = CepstralContext(LIFTER, Context.symmetric(4, 8, 13, fade=20))
 LIP_CLASSES = 200
 
 # The cues by which lips and voice are lined up.
-CUE_CONTEXT = Context.symmetric(4, 8, 12, 17, 23, 30, fade=25)
+CUE_CONTEXT = Context.symmetric(4, 8, 12, fade=8)  # a longer one learns words, and refuses more new ones
 CUE_LEVEL_WEIGHT, CUE_CHANGE_FRAMES = 0.3, 10
 CUE_FEATURES, CUE_CENTERS, CUE_GAMMA, CUE_SIGMA = 64, 1000, 3.0, 0.65
 MAX_LAG = 8
