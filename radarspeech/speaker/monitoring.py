@@ -17,7 +17,7 @@ _REVIEW_EVERY = 50
 _LATEST_CAMERA = 30
 _SMALLEST_LAG = 4  # anything less is the scatter of single utterances
 
-_LENIENCE = 0.85  # of the limit for files; a stretch that ends in mid-word agrees less
+_LENIENCE = 0.65  # of the limit for files, in which each utterance finds its own lag
 
 
 class AgreementMonitor:
@@ -41,9 +41,9 @@ class AgreementMonitor:
     ) -> tuple[Array, Array]:
         """Return the appearance less the camera's lag, and a gain from 0 to 1 for each `wanted` frame."""
         observed, now = self._synchrony.voice_cues(pitch), pitch.times[-1]
-        if now >= self._reviewed_at + _REVIEW_EVERY / FRAME_RATE:
+        if len(mouth.times) and now >= self._reviewed_at + _REVIEW_EVERY / FRAME_RATE:
             self._reviewed_at = now
-            self._review(observed, appearance, pitch.voiced)
+            self._review(observed, appearance, pitch.voiced, self._synchrony.mouth.detrending.trust(mouth, pitch.times) == 1)
         appearance = appearance.take(np.arange(len(appearance)) + self.lag, axis=0, mode="clip")
         moment = slice(max(len(appearance) - _MOMENT, 0), len(appearance))
         expected = self._synchrony.cues.expected(appearance, moment)
@@ -57,17 +57,17 @@ class AgreementMonitor:
             self.silenced = "The lips do not go with the voice."
         return appearance, np.linspace(was_audible, self.silenced is None, wanted.stop - wanted.start + 1)[1:]
 
-    def _review(self, observed: Array, appearance: Array, voiced: Array) -> None:
+    def _review(self, observed: Array, appearance: Array, voiced: Array, seen: Array) -> None:
         stretch = slice(max(len(observed) - _STRETCH, 0), len(observed))
         judged = slice(0, stretch.stop - stretch.start - _UNSETTLED)
-        if judged.stop <= 0 or voiced[stretch][judged].sum() < _LEAST_VOICE:
+        if judged.stop <= 0 or (voiced & seen)[stretch][judged].sum() < _LEAST_VOICE:
             return
-        observed, expected = observed[stretch], self._synchrony.cues.expected(appearance, stretch)
+        observed, expected = (observed * seen[:, None])[stretch], self._synchrony.cues.expected(appearance, stretch)
         products = cross_correlation(observed, expected, judged, reach=_LATEST_CAMERA)
         earliest = -self._synchrony.max_lag
         lag = earliest + int(products[_LATEST_CAMERA + earliest :].argmax())
         moved = expected.take(np.arange(len(expected)) + lag, axis=0, mode="clip")
-        # Pauses always agree, so only the frames near the voice count.
+        # Pauses always agree, so only the frames near the voice, with the mouth in view, count.
         near = np.flatnonzero(observed[judged, 0])
         match = Match.between(observed[near], moved[near], slice(0, len(near)), max_lag=0)
         self._disagrees = match.agreement < _LENIENCE * self._synchrony.limit
