@@ -37,7 +37,7 @@ def class_means(member: Array, x: Array) -> Array:
 
 def discriminant_axes(x: Array, member: Array, size: int) -> Array:
     """Return the `size` directions that best tell the classes apart: shrunk discriminant analysis."""
-    from scipy.linalg import eigh
+    from scipy.linalg import eigh  # recovery has no need of it
 
     explained = member @ class_means(member, x)
     between, within = np.cov(explained.T, dtype=np.float32), np.cov((x - explained).T, dtype=np.float32)

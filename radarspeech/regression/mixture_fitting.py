@@ -7,11 +7,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from joblib import Parallel, delayed
 
 from radarspeech.regression.clustering import class_means, cluster, memberships
 from radarspeech.regression.kernels import Expansion
 from radarspeech.regression.mixture import Decision, Expert, Mixture, gate
 from radarspeech.regression.projection import spread, thin
+from radarspeech.regression.solving import Problem, one_blas_thread, split_groups
 from radarspeech.signals import Array
 
 _TUNING_EXPERTS = 2
@@ -35,6 +37,7 @@ class MixtureSettings:
     decision: Decision
 
 
+@one_blas_thread()
 def fit_mixture(
     x: Array,
     y: Array,
@@ -48,11 +51,6 @@ def fit_mixture(
 
     The classes are clusters of `classed_by`, which has a row for each sample, as `groups` has.
     """
-    from joblib import Parallel, delayed
-    from threadpoolctl import threadpool_limits
-
-    from radarspeech.regression.solving import Problem, split_groups
-
     # Centres are samples rounded to int8. The fit knows of the rounding, so it costs nothing.
     scale = _INT8 / (float(np.abs(thin(x)).max()) or 1)
     x = x * np.float32(scale)
@@ -80,8 +78,7 @@ def fit_mixture(
         expert = _compressed(posed.centers, *posed.solve(gamma), posed.sigma, held_out, means, settings)
         return expert, settings.decision(held_out, means)
 
-    # Matrices of this size keep a core busier on their own than shared between cores.
-    with threadpool_limits(1), Parallel(-1, backend="threading") as parallel:
+    with Parallel(-1, backend="threading") as parallel:
         largest = sorted(members, key=len)[-_TUNING_EXPERTS:]
         trials = parallel(delayed(trial_errors)(rows, sigma) for rows in largest for sigma in settings.sigmas)
         errors = np.reshape(trials, (len(largest), len(settings.sigmas), -1)).mean(axis=0)

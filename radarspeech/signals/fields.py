@@ -79,9 +79,12 @@ def checked_times(times: ArrayLike) -> Array:
     times = as_array("times", times, float).copy()
     if times.ndim != 1 or not len(times):
         raise RadarSpeechError(f"times has shape {times.shape}; give one time for each frame, in seconds.")
-    if (wrong := np.flatnonzero(~np.isfinite(times) | (np.diff(times, prepend=-np.inf) <= 0))).size:
+    is_right = np.isfinite(times)
+    is_right[1:] &= times[1:] > times[:-1]
+    if not is_right.all():
+        wrong = int(is_right.argmin())
         raise RadarSpeechError(
-            f"Frame {wrong[0] + 1} is at {times[wrong[0]]:g} s; times must be finite, and rise at each frame."
+            f"Frame {wrong + 1} is at {times[wrong]:g} s; times must be finite, and rise at each frame."
         )
     return times
 

@@ -95,7 +95,10 @@ class FormantTrack(Track):
     def at(self, times: ArrayLike) -> "FormantTrack":
         """Read the track at other `times`, in seconds, holding its first and last frames beyond its ends."""
         times = checked_times(times)
-        controls = {name: values for name, values in vars(self).items() if name != "times"}
-        return FormantTrack(
-            times, **{name: interpolate(times, self.times, v) for name, v in controls.items()}
+        controls = self._arrays()
+        rows = interpolate(times, self.times, np.column_stack(list(controls.values())))
+        ends = np.cumsum([values[0].size for values in controls.values()])
+        parts = zip(controls.items(), np.hsplit(rows, ends[:-1]), strict=True)
+        return self._of_checked(
+            {name: part.reshape(-1, *old.shape[1:]).copy() for (name, old), part in parts} | {"times": times}
         )

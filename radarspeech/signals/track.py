@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from radarspeech.errors import RadarSpeechError, require_type
-from radarspeech.signals.fields import Array, checked_span, sealed
+from radarspeech.signals.fields import Array, checked_span, checked_times, freeze, sealed
 from radarspeech.signals.tables import Layout, data_frame
 
 if TYPE_CHECKING:
@@ -41,13 +41,13 @@ class Track:
             parts = [getattr(track, name) for track in tracks]
             if len({np.shape(part)[1:] for part in parts}) > 1:
                 raise RadarSpeechError(f"The tracks differ in the shape of {name}; join like with like.")
-            joined[name] = sealed(np.concatenate(parts))
-        return cls(**joined)
+            joined[name] = np.concatenate(parts)
+        return cls._of_checked(joined)
 
     def frames(self, rows: slice) -> Self:
         """Return the frames of the slice `rows`, at their own times."""
         require_type("rows", rows, slice, np.ndarray)
-        return type(self)(**{name: values[rows] for name, values in self._arrays().items()})
+        return self._of_checked({name: values[rows].copy() for name, values in self._arrays().items()})
 
     def cut(self, start: float = 0, end: float | None = None, *, keep_times: bool = False) -> Self:
         """Return the frames between two times.
@@ -86,6 +86,19 @@ class Track:
     def to_pandas(self) -> "DataFrame":
         """Return a pandas table with a row for each frame, and the columns of the track's CSV file."""
         return data_frame(self.columns())
+
+    @classmethod
+    def _of_checked(cls, arrays: dict[str, Array]) -> Self:
+        """From new arrays of rows that tracks have held. Checking them again would slow live recovery."""
+        track = object.__new__(cls)
+        absent = dict.fromkeys(field.name for field in fields(cls))
+        freeze(
+            track,
+            **absent
+            | {name: sealed(rows) for name, rows in arrays.items()}
+            | {"times": checked_times(arrays["times"])},
+        )
+        return track
 
     def _arrays(self) -> dict[str, Array]:
         values = {field.name: getattr(self, field.name) for field in fields(self)}

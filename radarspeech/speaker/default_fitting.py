@@ -10,6 +10,7 @@ import numpy as np
 from radarspeech.progress import Progress
 from radarspeech.regression.mixture_fitting import fit_mixture
 from radarspeech.regression.projection import Projection, principal_axes, spread, thin
+from radarspeech.regression.solving import one_blas_thread
 from radarspeech.signals import Array
 from radarspeech.speaker import tuning
 from radarspeech.speaker.default_model import DefaultTract, SensorInputs, Stage
@@ -88,6 +89,7 @@ def fit_default_tract(
     return tract(stages, postfilter), envelope_figures(guess, truth)
 
 
+@one_blas_thread()
 def _project(
     inputs: Callable[[int], Array], count: int, *, sizes: Sequence[int], weights: Sequence[float]
 ) -> tuple[Projection, list[Array]]:

@@ -40,29 +40,33 @@ class AgreementMonitor:
         self, pitch: PitchTrack, mouth: MouthTrack, appearance: Array, wanted: slice
     ) -> tuple[Array, Array]:
         """Return the appearance less the camera's lag, and a gain from 0 to 1 for each `wanted` frame."""
-        observed, now = self._synchrony.voice_cues(pitch), pitch.times[-1]
+        now, end = pitch.times[-1], len(appearance)
         if len(mouth.times) and now >= self._reviewed_at + _REVIEW_EVERY / FRAME_RATE:
             self._reviewed_at = now
-            self._review(observed, appearance, pitch.voiced, self._synchrony.mouth.detrending.trust(mouth, pitch.times) == 1)
-        appearance = appearance.take(np.arange(len(appearance)) + self.lag, axis=0, mode="clip")
-        moment = slice(max(len(appearance) - _MOMENT, 0), len(appearance))
+            self._review(pitch, mouth, appearance)
+        if self.lag:
+            appearance = appearance.take(np.arange(end) + self.lag, axis=0, mode="clip")
+        moment = slice(max(end - _MOMENT, 0), end)
+        observed = self._synchrony.voice_cues(pitch, since=moment.start)
         expected = self._synchrony.cues.expected(appearance, moment)
 
         was_audible, self.silenced = self.silenced is None, None
         if not len(mouth.times) or now - mouth.times[-1] > LONGEST_GUESS:
             self.silenced = "No mouth is seen."
-        elif Match.between(observed[moment], expected, slice(0, len(expected)), max_lag=0).is_still:
+        elif Match.between(observed, expected, slice(0, len(expected)), max_lag=0).is_still:
             self.silenced = "The mouth is still."
         elif self._disagrees:
             self.silenced = "The lips do not go with the voice."
         return appearance, np.linspace(was_audible, self.silenced is None, wanted.stop - wanted.start + 1)[1:]
 
-    def _review(self, observed: Array, appearance: Array, voiced: Array, seen: Array) -> None:
-        stretch = slice(max(len(observed) - _STRETCH, 0), len(observed))
-        judged = slice(0, stretch.stop - stretch.start - _UNSETTLED)
-        if judged.stop <= 0 or (voiced & seen)[stretch][judged].sum() < _LEAST_VOICE:
+    def _review(self, pitch: PitchTrack, mouth: MouthTrack, appearance: Array) -> None:
+        stretch = slice(max(len(appearance) - _STRETCH, 0), None)
+        seen = self._synchrony.mouth.detrending.trust(mouth, pitch.times[stretch]) == 1
+        judged = slice(0, max(len(seen) - _UNSETTLED, 0))
+        if (pitch.voiced[stretch] & seen)[judged].sum() < _LEAST_VOICE:
             return
-        observed, expected = (observed * seen[:, None])[stretch], self._synchrony.cues.expected(appearance, stretch)
+        observed = self._synchrony.voice_cues(pitch, since=stretch.start) * seen[:, None]
+        expected = self._synchrony.cues.expected(appearance, stretch)
         products = cross_correlation(observed, expected, judged, reach=_LATEST_CAMERA)
         earliest = -self._synchrony.max_lag
         lag = earliest + int(products[_LATEST_CAMERA + earliest :].argmax())

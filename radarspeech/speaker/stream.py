@@ -14,7 +14,7 @@ from radarspeech.speaker.synchrony import Synchrony
 from radarspeech.speaker.utterances import shifted, widened
 from radarspeech.vocoder.controls import ControlFitter
 
-_HISTORY = 15 * FRAME_RATE  # frames kept from the past: the longest utterance, and the context before it
+_HISTORY = 10 * FRAME_RATE  # frames kept from the past: the longest utterance
 
 
 class EnvelopeModel(Protocol):

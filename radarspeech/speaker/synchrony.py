@@ -85,9 +85,9 @@ class Synchrony:
         """Return the cues that the radar should show, 100 frames a second on the video's clock."""
         return self.cues.expected(self.mouth.appearance(lips, frame_times(lips.duration)))
 
-    def voice_cues(self, pitch: PitchTrack) -> Array:
-        """Return the cues that a track with 100 frames a second does show."""
-        return self.cues.observed(self.voice.loudness(pitch))
+    def voice_cues(self, pitch: PitchTrack, *, since: int = 0) -> Array:
+        """Return the cues that a track with 100 frames a second does show, from frame `since` on."""
+        return self.cues.observed(self.voice.loudness(pitch, since=since)[since:])
 
     def match(self, observed: Array, expected: Array, utterance: slice) -> Match:
         """Match the two kinds of cues over an utterance, allowing for the lag that can be compensated."""

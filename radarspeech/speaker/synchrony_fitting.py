@@ -7,7 +7,7 @@ import numpy as np
 
 from radarspeech.regression.kernels import Expansion
 from radarspeech.regression.projection import principal_axes, spread
-from radarspeech.regression.solving import Problem, split_groups
+from radarspeech.regression.solving import Problem, one_blas_thread, split_groups
 from radarspeech.signals import Array, Example
 from radarspeech.speaker import tuning
 from radarspeech.speaker.agreement import Match, calibrate
@@ -40,6 +40,7 @@ class SynchronyFit:
         )
 
 
+@one_blas_thread()
 def fit_synchrony(
     utterances: list[Utterance], rng: np.random.Generator, *, live: bool = False
 ) -> SynchronyFit:

@@ -89,6 +89,6 @@ def fit_postfilter(guess: Array, truth: Array, *, frames: int = 0) -> PostFilter
 
 
 # A live model.
-LIVE_VOICE = replace(VOICE, utterances=replace(VOICE.utterances, shortest_voice=3), memory=1500)
+LIVE_VOICE = replace(VOICE, utterances=replace(VOICE.utterances, shortest_voice=3), memory=1000)
 LIVE_DETRENDING = replace(DETRENDING, causal=True)
 LIVE_FEEDBACK_SHARE = 0.5  # of the look-ahead; guesses further on have too little of their own

@@ -43,17 +43,18 @@ class VoiceFrontEnd:
     def features(self, pitch: PitchTrack, utterance: slice, frames: slice | None = None) -> Array:
         """Return `FEATURES` for each of `frames`, by default the utterance's own."""
         frames, f0 = frames or utterance, pitch.f0[self._reference(utterance)]
-        level = np.minimum(pitch.level[frames] / self.level(pitch, utterance), self.level_ceiling)
+        level = self._relative_level(pitch, utterance, frames)
         octaves = np.log2(pitch.f0[frames] / np.median(f0[np.isfinite(f0)]))
         intonation = np.nan_to_num(np.clip(octaves, -self.octaves, self.octaves))
         columns = [np.isfinite(octaves), np.log(level + self.level_floor), level, intonation]
         return np.column_stack(columns) * self.weights
 
-    def loudness(self, pitch: PitchTrack) -> Array:
-        """Return the root of the level in each frame, which is zero in the pauses; shape (frames, 1)."""
-        loudness = np.zeros((len(pitch.times), 1))
+    def loudness(self, pitch: PitchTrack, *, since: int = 0) -> Array:
+        """Return the root of the level, which is zero in pauses and in utterances that end before `since`."""
+        loudness, weight = np.zeros((len(pitch.times), 1)), self.weights[FEATURES.index("level")]
         for utterance in self.utterances(pitch):
-            loudness[utterance, 0] = np.sqrt(self.features(pitch, utterance)[:, FEATURES.index("level")])
+            if utterance.stop > since:
+                loudness[utterance, 0] = np.sqrt(weight * self._relative_level(pitch, utterance, utterance))
         return loudness
 
     def level(self, pitch: PitchTrack, utterance: slice) -> float:
@@ -63,6 +64,9 @@ class VoiceFrontEnd:
         if self.memory:  # one cough must not weigh on all that follows
             level = np.minimum(level, self.level_ceiling * np.median(level[voiced]))
         return voice_level(level, voiced)
+
+    def _relative_level(self, pitch: PitchTrack, utterance: slice, frames: slice) -> Array:
+        return np.minimum(pitch.level[frames] / self.level(pitch, utterance), self.level_ceiling)
 
     def _reference(self, utterance: slice) -> slice:
         return slice(max(min(utterance.start, utterance.stop - self.memory), 0), utterance.stop)

@@ -109,7 +109,7 @@ class Synthesizer:
         gains = controls.frication / np.sqrt(_PARALLEL_POWER)
         if until is None or gains.any():  # a later block may hiss, and needs the resonators running
             run_parallel(speech, start, self._parallel_memory, gains, self._hiss, *_PARALLEL)
-        self._last, self._spoken = (pitch.at(pitch.times[-2:]), formants.at(formants.times[-2:])), stop
+        self._last, self._spoken = (pitch.frames(slice(-2, None)), formants.frames(slice(-2, None))), stop
         return speech
 
 
