@@ -4,7 +4,7 @@ import numpy as np
 
 from radarspeech.regression.clustering import cluster, discriminant_axes, memberships
 from radarspeech.regression.projection import Projection, leading_axes, thin
-from radarspeech.signals import Array, LipTrack
+from radarspeech.signals import Array, Example, LipTrack
 from radarspeech.speaker import tuning
 from radarspeech.speaker.appearance import Detrending, MouthFrontEnd, MouthTrack, outline
 from radarspeech.speaker.training_set import Utterance
@@ -15,11 +15,15 @@ _STEP = 2  # frames; neighbours are near copies
 
 
 def fit_mouth(
-    utterances: list[Utterance], rng: np.random.Generator, detrending: Detrending
+    utterances: list[Utterance],
+    rng: np.random.Generator,
+    *,
+    detrending: Detrending,
+    delays: dict[Example, float],
 ) -> tuple[MouthFrontEnd, dict[LipTrack, MouthTrack]]:
     """Find the directions by discriminant analysis between clusters of the microphone's sounds.
 
-    The projection of each lip track comes with them, since it has been paid for.
+    Each take's video is `delays` seconds late. The projection of each lip track is returned as well.
     """
     tracks = dict.fromkeys(utterance.example.lips for utterance in utterances)
     plain = Projection(np.array(tuning.USUAL_OUTLINE, np.float32), np.eye(2, dtype=np.float32))
@@ -30,12 +34,12 @@ def fit_mouth(
     pixels = _pixel_axes(utterances, rng)
     coarse = {lips: tuning.DESCRIPTOR.project(lips, pixels) for lips in tracks}
     sample = utterances[:: sum(map(len, utterances)) // _FRAMES_FOR_DISCRIMINANTS + 1]
-    x = _stacked(sample, coarse, detrending)
+    x = _stacked(sample, coarse, detrending, delays)
     sounds = np.vstack([tuning.LIP_SOUNDS(utterance.envelope)[::_STEP] for utterance in sample])
     classes = cluster(sounds, min(tuning.LIP_CLASSES, len(sounds) // 20 + 2), rng)
     axes = discriminant_axes(x, memberships(sounds, classes), tuning.APPEARANCE_SIZE)
     from_outline = Projection(
-        plain.mean, np.linalg.lstsq(_stacked(sample, outlines, detrending), x @ axes)[0]
+        plain.mean, np.linalg.lstsq(_stacked(sample, outlines, detrending, delays), x @ axes)[0]
     )
     mouth = MouthFrontEnd(
         tuning.DESCRIPTOR, Projection(pixels.mean, pixels.axes @ axes), from_outline, detrending
@@ -44,12 +48,18 @@ def fit_mouth(
 
 
 def _stacked(
-    utterances: list[Utterance], tracks: dict[LipTrack, MouthTrack], detrending: Detrending
+    utterances: list[Utterance],
+    tracks: dict[LipTrack, MouthTrack],
+    detrending: Detrending,
+    delays: dict[Example, float],
 ) -> Array:
     rows, last = [], None
     for utterance in utterances:
         if (example := utterance.example) is not last:
-            appearance, last = detrending(tracks[example.lips], example.pitch.times), example
+            appearance, last = (
+                detrending(tracks[example.lips], example.pitch.times + delays[example]),
+                example,
+            )
         rows.append(appearance[utterance.frames][::_STEP].copy())
     return np.vstack(rows)
 

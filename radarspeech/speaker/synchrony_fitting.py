@@ -1,20 +1,26 @@
 """Learning how a speaker's lips go with their voice."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
+from radarspeech.dsp.lag import cross_correlation
 from radarspeech.regression.kernels import Expansion
 from radarspeech.regression.projection import principal_axes, spread
 from radarspeech.regression.solving import Problem, one_blas_thread, split_groups
-from radarspeech.signals import Array, Example
+from radarspeech.signals import FRAME_RATE, Array, Example
 from radarspeech.speaker import tuning
 from radarspeech.speaker.agreement import Match, calibrate
 from radarspeech.speaker.appearance_fitting import fit_mouth
 from radarspeech.speaker.synchrony import CuePredictor, Synchrony, timing_cues
 from radarspeech.speaker.training_set import Utterance
 
+_ROUNDS = 4
+_FEWEST_FOR_DELAYS = 8  # takes
+_LONGEST_LAG = 25  # frames
 _MOST_SAMPLES = 30_000
 _LEAST_STEP = 2  # frames; neighbours are near copies
 
@@ -44,20 +50,52 @@ class SynchronyFit:
 def fit_synchrony(
     utterances: list[Utterance], rng: np.random.Generator, *, live: bool = False
 ) -> SynchronyFit:
-    """Learn the mouth's front end from `utterances`, and the cues from their takes, pauses included."""
+    """Learn the mouth's front end from `utterances`, and the cues from their takes, pauses included.
+
+    A camera whose delay differs from take to take blurs both. Then each take's delay is estimated from the
+    others, all is learned again without the delays, and the model allows for as much lag as there was.
+    """
     voice, detrending = (
         (tuning.LIVE_VOICE, tuning.LIVE_DETRENDING) if live else (tuning.VOICE, tuning.DETRENDING)
     )
-    mouth, tracks = fit_mouth(utterances, rng, detrending)
     groups = _frame_groups(utterances)
-    appearances = {example: mouth.detrending(tracks[example.lips], example.pitch.times) for example in groups}
+    observed = {example: cues_of(voice.loudness(example.pitch)) for example in groups}
+    delays, max_lag = dict.fromkeys(groups, 0.0), tuning.MAX_LAG
+    for _ in range(_ROUNDS):
+        mouth, tracks = fit_mouth(utterances, rng, detrending=detrending, delays=delays)
+        appearances = {e: detrending(tracks[e.lips], e.pitch.times) for e in groups}
+        aligned = {
+            e: detrending(tracks[e.lips], e.pitch.times + delay) if delay else appearances[e]
+            for e, delay in delays.items()
+        }
+        cues, by_group = _fit_cues(aligned, observed, groups, rng)
+        held_out = {e: _held_out_cues(appearances[e], groups[e], by_group) for e in groups}
+        lags = np.array([_lag(observed[e], held_out[e]) for e in groups])
+        unexplained = lags - FRAME_RATE * np.array(list(delays.values()))
+        if len(lags) < _FEWEST_FOR_DELAYS or _scatter(unexplained) <= tuning.USUAL_LAG_SCATTER:
+            break
+        delays = dict(zip(groups, (lags - np.median(lags)) / FRAME_RATE, strict=True))
+        max_lag = int(np.clip(tuning.LAG_PER_SCATTER * _scatter(lags), tuning.MAX_LAG, _LONGEST_LAG))
+
+    synchrony = Synchrony(mouth, voice, cues, max_lag, None)
+    matches = {u: synchrony.match(observed[u.example], held_out[u.example], u.frames) for u in utterances}
+    least = calibrate([match.agreement for match in matches.values()])
+    return SynchronyFit(replace(synchrony, least_agreement=least), appearances, held_out, matches)
+
+
+def _fit_cues(
+    appearances: dict[Example, Array],
+    observed: dict[Example, Array],
+    groups: dict[Example, Array],
+    rng: np.random.Generator,
+) -> tuple[CuePredictor, dict[int, CuePredictor]]:
+    """Return the predictor, and for each group one that has not seen it."""
     step = max(_LEAST_STEP, sum(example.usable.sum() for example in groups) // _MOST_SAMPLES + 1)
     samples = []
     for example, appearance in appearances.items():
         seen = np.interp(example.pitch.times, example.lips.times, example.lips.found) == 1
-        kept, cues = (example.usable & seen)[::step], cues_of(voice.loudness(example.pitch))
-        context = tuning.CUE_CONTEXT(appearance, step=step)
-        samples.append((context[kept], cues[::step][kept], groups[example][::step][kept]))
+        rows = (tuning.CUE_CONTEXT(appearance, step=step), observed[example][::step], groups[example][::step])
+        samples.append([part[(example.usable & seen)[::step]] for part in rows])
     x, y, sample_groups = map(np.concatenate, zip(*samples, strict=True))
 
     projection = principal_axes(x, tuning.CUE_FEATURES)
@@ -69,21 +107,29 @@ def fit_synchrony(
         lssvm = Expansion(centers, alpha, bias, np.full(len(bias), problem.sigma))
         return CuePredictor(tuning.CUE_CONTEXT, projection, lssvm, **cues_of.keywords)
 
-    without = [predictor(*solution) for solution in problem.solve_without_each_fold(tuning.CUE_GAMMA)]
-    fold_of = {group: n for n, rows in enumerate(folds) for group in np.unique(sample_groups[rows])}
-    held_out = {}
-    for example, appearance in appearances.items():
-        own_folds = np.array([fold_of.get(group, 0) for group in range(groups[example].max() + 1)])[
-            groups[example]
-        ]
-        held_out[example] = np.empty((len(appearance), y.shape[1]))
-        for fold in np.unique(own_folds):
-            held_out[example][own_folds == fold] = without[fold].expected(appearance)[own_folds == fold]
-    synchrony = Synchrony(mouth, voice, predictor(*problem.solve(tuning.CUE_GAMMA)), tuning.MAX_LAG, None)
-    observed = {example: synchrony.voice_cues(example.pitch) for example in groups}
-    matches = {u: synchrony.match(observed[u.example], held_out[u.example], u.frames) for u in utterances}
-    least = calibrate([match.agreement for match in matches.values()])
-    return SynchronyFit(replace(synchrony, least_agreement=least), appearances, held_out, matches)
+    whole = predictor(*problem.solve(tuning.CUE_GAMMA))
+    by_group: dict[int, CuePredictor] = defaultdict(lambda: whole)  # a group with no sample is new to it
+    for rows, solution in zip(folds, problem.solve_without_each_fold(tuning.CUE_GAMMA), strict=True):
+        by_group.update(dict.fromkeys(np.unique(sample_groups[rows]).tolist(), predictor(*solution)))
+    return whole, by_group
+
+
+def _held_out_cues(appearance: Array, groups: Array, by_group: dict[int, CuePredictor]) -> Array:
+    edges = [0, *(1 + np.flatnonzero(np.diff(groups))), len(groups)]
+    return np.vstack(
+        [by_group[groups[start]].expected(appearance, slice(start, stop)) for start, stop in pairwise(edges)]
+    )
+
+
+def _lag(observed: Array, expected: Array) -> int:
+    return (
+        int(cross_correlation(observed, expected, slice(0, None), reach=_LONGEST_LAG).argmax()) - _LONGEST_LAG
+    )
+
+
+def _scatter(lags: Array) -> float:
+    """A standard deviation that a few wrong takes do not move."""
+    return float(np.ptp(np.quantile(lags, [0.25, 0.75])) / 1.35)
 
 
 def _frame_groups(utterances: list[Utterance]) -> dict[Example, Array]:

@@ -50,6 +50,7 @@ CUE_CONTEXT = Context.symmetric(4, 8, 12, fade=8)  # a longer one learns words, 
 CUE_LEVEL_WEIGHT, CUE_CHANGE_FRAMES = 0.3, 10
 CUE_FEATURES, CUE_CENTERS, CUE_GAMMA, CUE_SIGMA = 64, 1000, 3.0, 0.65
 MAX_LAG = 8
+USUAL_LAG_SCATTER, LAG_PER_SCATTER = 3.5, 3  # beyond the first, the camera's delay differs between takes
 
 # The default model.
 LIPS_CONTEXT = Context.symmetric(4, 8, 12, 17, 23, 30, fade=25)

@@ -202,3 +202,20 @@ def test_an_utterance_with_wrong_lips_is_counted(examples):
 
     report = rs.fit_speaker([joined(*examples[:2]), *examples[1:]]).report
     assert (report.takes, report.utterances_left_out, report.left_out) == (8, 1, [])
+
+
+def test_a_camera_whose_delay_differs_between_takes_is_learned_and_allowed_for(
+    samples, examples, sample_model
+):
+    def late(lips, seconds):
+        return replace(lips, times=lips.times + seconds)
+
+    delays = np.random.default_rng(0).permutation(np.linspace(0, 0.2, len(examples)))
+    model = rs.fit_speaker(
+        [replace(e, lips=late(e.lips, delay)) for e, delay in zip(examples, delays, strict=True)]
+    )
+    take = rs.find_takes(samples / "test")[0]
+    clean = rs.recover_take(take, sample_model)
+    for delay in (0.0, 0.2):
+        speech = rs.recover(clean.pitch, late(clean.lips, delay), model, offset=0).speech
+        assert rs.intelligibility(speech, clean.speech)[1] > 0.75
