@@ -173,6 +173,7 @@ class _Job:
         from radarspeech.evaluation.pairs import Pair
         from radarspeech.evaluation.references import line_up, read_reference
         from radarspeech.io.capture import read_capture
+        from radarspeech.radar.demodulation import demodulate
         from radarspeech.radar.pitch import track_pitch
 
         pair = Pair(path.stem.removesuffix(".radar"), path, self.reference, offset=self.offset)
@@ -181,7 +182,9 @@ class _Job:
         )
         usual: dict[str, Any] = self.tracking | {"method": "default"}
         guide = track if usual == self.tracking else track_pitch(path, **usual, **self.reading)
-        lined_up = line_up(pair, reference, [guide, track])
+        lined_up = line_up(
+            pair, reference, [guide, track], witness=lambda: self._praat(demodulate(path, **self.reading))
+        )
         if fault := lined_up.mismatch or lined_up.doubt:
             warn(fault)
         return lined_up.track, reference.source, str(lined_up.alignment)

@@ -201,7 +201,9 @@ class _Judge:
             result.tracks[name] = track
         try:
             reference = read_reference(pair, capture=lambda: capture, praat=praat)
-            lined_up = line_up(pair, reference, [ours, *result.tracks.values()])
+            lined_up = line_up(
+                pair, reference, [ours, *result.tracks.values()], witness=lambda: praat_pitch(vibration)
+            )
         except (RadarSpeechError, OSError) as error:
             return replace(result, faults=[*result.faults, f"Not scored. {error}"])
         result = replace(result, source=reference.source)

@@ -17,6 +17,11 @@ from radarspeech.signals import Audio, Capture, PitchTrack
 _SAME_F0 = 0.03
 _LEAST_AGREEMENT = 0.62
 _ENOUGH_FRAMES = 300  # voiced frames that settle the matter, however long the recordings are
+# A track with fewer voiced frames than these, or a smaller share of the reference's, may be all noise.
+_TELLING_FRAMES = (10, 40)
+_TELLING_SHARE = 0.25
+# Praat on the radar confirmed over half of our frames at 0 dB, and fewer where we followed a passer-by.
+_LEAST_CONFIRMED = 0.5
 _DOUBTFUL_ALIGNMENT = 0.1
 _CLEARLY_BETTER = 0.05  # of agreement, before a track is moved off the capture's own clock
 
@@ -66,38 +71,37 @@ def read_reference(
     )
 
 
-def line_up(pair: Pair, reference: Reference, guides: Sequence[PitchTrack]) -> LinedUp:
+def line_up(
+    pair: Pair, reference: Reference, guides: Sequence[PitchTrack], *, witness: Callable[[], PitchTrack]
+) -> LinedUp:
     """Find the offset by the first of the `guides`, tracks of the capture, that agrees with the reference.
 
-    So a failure of one tracker is not taken for a wrong reference, and thereby left out of its figures.
+    If none does, the reference is blamed only when the `witness`, another tracker, confirms the first guide.
+    Otherwise a tracker's worst captures would be taken for wrong pairs, and left out of its figures.
     """
     heard, given = reference.track, 0.0 if reference.is_channel and pair.offset is None else pair.offset
-    expected = min(heard.voiced.mean() * len(guides[0].times), heard.voiced.sum(), _ENOUGH_FRAMES)
-    telling = [guide for guide in guides if guide.voiced.sum() >= max(expected / 2, 10)]
+    expected = min(heard.voiced.mean() * len(guides[0].times), heard.voiced.sum())
+    least = max(np.clip(expected / 2, *_TELLING_FRAMES), _TELLING_SHARE * expected)
+    telling = [guide for guide in guides if guide.voiced.sum() >= least]
     mismatch = doubt = ""
-    for guide in telling if heard.voiced.any() else []:
+    for guide in telling:
         if _agreement(guide, heard, alignment := _align(guide, reference, given)) >= _LEAST_AGREEMENT:
             if alignment.confidence is not None and alignment.confidence < _DOUBTFUL_ALIGNMENT:
                 doubt = "No one offset fits well; check it, or give --offset."
             break
     else:
         alignment = _align(guides[0], reference, given)
-        if not heard.voiced.any():
-            silent = f"There is no voice in the reference ({reference.source}); check the microphone."
-            mismatch = silent if reference.sound and guides[0] in telling else ""
-        elif guides[0] not in telling:
+        is_clear = guides[0] in telling and _is_confirmed(guides[0], witness())
+        if is_clear and reference.is_channel:
+            doubt = "The radar and the microphone channel disagree; check --channels."
+        elif is_clear and (reference.sound or heard.voiced.any()):
+            mismatch = _mismatch(reference, given)
+        elif heard.voiced.any():
             if _agreement(guides[0], heard, alignment) < _LEAST_AGREEMENT:
                 alignment = Alignment(given or 0.0)  # a chance offset could leave most frames out
-            doubt = "The radar holds too little voice to confirm the reference; run 'radarspeech diagnose'."
-        elif reference.is_channel:
-            doubt = "The radar and the microphone channel disagree; check --channels."
-        else:
-            where = (
-                f"at any offset within {MAX_OFFSET:g} s" if given is None else f"at an offset of {given:g} s"
-            )
-            mismatch = (
-                f"The reference ({reference.source}) does not match the capture {where}; "
-                "check that the two are of one take."
+            doubt = (
+                "The radar holds too little voice to tell whether the reference matches, so it counts, at "
+                f"{alignment.offset:+.2f} s; check the pair, and run 'radarspeech diagnose'."
             )
     times = alignment.radar_time(heard.times)
     shared = (times > -1e-6) & (times < guides[0].times[-1] + 1e-6)
@@ -105,6 +109,18 @@ def line_up(pair: Pair, reference: Reference, guides: Sequence[PitchTrack]) -> L
     if not shared.any():
         raise RadarSpeechError(f"At {alignment}, the reference does not overlap the capture; check --offset.")
     return LinedUp(replace(heard, times=times).frames(shared), alignment, mismatch, doubt)
+
+
+def _is_confirmed(guide: PitchTrack, witness: PitchTrack) -> bool:
+    same = np.abs(guide.f0 / witness.at(guide.times).f0 - 1) < _SAME_F0
+    return bool(same.sum() >= _LEAST_CONFIRMED * guide.voiced.sum())
+
+
+def _mismatch(reference: Reference, given: float | None) -> str:
+    if not reference.track.voiced.any():
+        return f"There is no voice in the reference ({reference.source}); check the microphone."
+    where = f"at any offset within {MAX_OFFSET:g} s" if given is None else f"at an offset of {given:g} s"
+    return f"The reference ({reference.source}) does not match the capture {where}; check the pair."
 
 
 def _align(guide: PitchTrack, reference: Reference, given: float | None) -> Alignment:

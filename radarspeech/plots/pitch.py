@@ -56,7 +56,7 @@ def plot_pitch(
     low, high = _usual_range([next(iter(tracks.values())), *filter(None, [reference])])
     if vibration is not None:
         plot_spectrogram(vibration, start=start, pale=True, ax=ax)
-        low, high = 0.75 * low, high + 0.45 * (high - 0.75 * low)  # with room for the legend
+        low, high = 0.75 * low, high + 0.5 * (high - 0.75 * low)  # with room for the legend
     if reference is not None:
         _draw(ax, reference, low, high, label=reference_label, **REFERENCE)
     for index, (name, each) in enumerate(tracks.items()):

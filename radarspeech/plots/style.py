@@ -45,14 +45,19 @@ def set_title(ax: Axes, title: str) -> None:
     ax.set_title(title, fontsize="medium", parse_math=False)
 
 
-def side_legend(ax: Axes, **entries: Any) -> None:
-    """Put the legend to the right of the axes, where it hides nothing, or over the top of a spectrogram."""
+def side_legend(ax: Axes) -> None:
+    """Put the legend to the right of the axes, where it hides nothing, or in two rows on a spectrogram."""
     place: dict[str, Any] = (
-        {"loc": "upper right", "ncols": 5, "framealpha": 0.9, "columnspacing": 1}
+        {
+            "loc": "upper right",
+            "ncols": (len(ax.get_legend_handles_labels()[1]) + 1) // 2,
+            "framealpha": 0.9,
+            "columnspacing": 1,
+        }
         if ax.child_axes
         else {"loc": "center left", "bbox_to_anchor": (1, 0.5), "frameon": False}
     )
-    for text in ax.legend(fontsize="small", **place, **entries).texts:
+    for text in ax.legend(fontsize="small", **place).texts:
         text.set_parse_math(False)
 
 

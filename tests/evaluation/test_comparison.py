@@ -11,6 +11,7 @@ from scipy import stats
 import radarspeech as rs
 from radarspeech.evaluation.comparison import ComparedCapture
 from radarspeech.evaluation.pairs import as_pairs
+from radarspeech.evaluation.references import Reference, line_up
 from tests.radar.voices import columns, held, microphone, sentence, simulated
 
 VOICE = sentence()
@@ -81,6 +82,15 @@ def test_a_capture_with_no_voice_counts_against_the_tracker():
     (result,) = compared(rs.Pair("a", empty, sound(VOICE))).scored
     assert result.errors("default").vde == pytest.approx(100 * VOICE.voiced.mean(), abs=4)
     assert "too little voice" in result.notes[0]
+
+
+def test_a_track_that_praat_does_not_confirm_cannot_blame_the_reference():
+    pair, reference = rs.Pair("a", "a.wav"), Reference(VOICE, "truth")
+    assert line_up(pair, reference, [OTHER], witness=lambda: OTHER).mismatch
+    lined_up = line_up(pair, reference, [OTHER], witness=lambda: held(np.nan))
+    assert not lined_up.mismatch
+    assert "so it counts" in lined_up.doubt
+    assert len(lined_up.track.times) == len(VOICE.times)
 
 
 def test_a_tracker_that_fails_counts_as_unvoiced_and_never_hears_the_microphone(capture):
