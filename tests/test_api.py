@@ -39,7 +39,7 @@ ESTIMATORS = {"LSSVMRegressor", "LSSVMRegressorCV", "deep.CommandClassifier"}
 WRONG = [
     (None, "None|Optional"),
     ("text", r"\b(str|Path)\b"),
-    (3, r"\b(int|float|ArrayLike)\b"),
+    (3, r"\b(int|float|complex|ArrayLike)\b"),
     ([object()], "Hashable"),
     (rs.Audio(np.ones(2000), 2000), "Audio"),
     (rs.PitchTrack([0, 0.01], [100, 100]), "PitchTrack"),
