@@ -17,7 +17,7 @@ import torch
 from threadpoolctl import threadpool_limits
 
 import radarspeech as rs
-from radarspeech.deep import Command, CommandClassifier, Segment
+from radarspeech.deep import Command, CommandClassifier
 from radarspeech.deep.commands.recordings import Recording, cut_command
 from radarspeech.deep.multimodal.noise import add_babble
 
@@ -38,9 +38,7 @@ def cut_words(recordings: dict[rs.Take, Recording], *, snr: float | None, crowd:
                 rs.Alignment(0),
             )
         for start, end, word in grid.words()[take.name]:
-            commands.append(
-                cut_command(Segment(take.name, start, end), speech=speech, motion=recording.lips, clock=clock)
-            )
+            commands.append(cut_command(start, end, speech=speech, motion=recording.lips, clock=clock))
             labels.append(word)
     return commands, labels
 

@@ -5,16 +5,21 @@ from pathlib import Path
 import grid
 from joblib import Memory
 
-from radarspeech.deep.commands.recordings import Recording, sense_recording
+from radarspeech.deep.commands.recordings import Recording, Sensed, sense
+from radarspeech.deep.series import lip_motion
 from radarspeech.io.takes import Take
 
 TEST_SHARE = 1 / 8
 
 
+def sensed(take: Take) -> Sensed:
+    """Return the streams of a take. Delete `grid.WORK` after changing a tracker."""
+    return Memory(Path(grid.WORK) / "sensed", verbose=0).cache(sense)(take, use_sound_track=False)
+
+
 def recordings(part: str) -> dict[Take, Recording]:
-    """Return the recording of each take of "train" or "test". Delete `grid.WORK` after changing a tracker."""
-    sense = Memory(Path(grid.WORK) / "sensed", verbose=0).cache(sense_recording)
-    return {take: sense(take, use_sound_track=False) for take in grid.takes(part)}
+    """Return the recording of each take of "train" or "test"."""
+    return {take: sensed(take).described(lip_motion) for take in grid.takes(part)}
 
 
 def split(*, validation: bool) -> tuple[dict[Take, Recording], dict[Take, Recording]]:

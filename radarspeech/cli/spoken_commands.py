@@ -17,15 +17,19 @@ from radarspeech.io.output import check_outputs
 app = typer.Typer(help="Recognise spoken commands from radar and lips.", no_args_is_help=True)
 
 Segments = Annotated[
-    Path, typer.Option("--segments", help="A CSV file with take, start_s, end_s and, to train, label.")
+    Path | None,
+    typer.Option(
+        "--segments",
+        help="A CSV file with take, start_s, end_s and, to train, label; by default utterances are found.",
+    ),
 ]
 
 
 @app.command()
 def train(
     source: Takes,
-    table: Segments,
     output: Annotated[Path, typer.Option("--output", "-o", help="The model file to write.")],
+    table: Segments = None,
     offset: Offset = None,
     epochs: Epochs = None,
     seed: Seed = 0,
@@ -35,14 +39,13 @@ def train(
     jobs: Jobs = -1,
     overwrite: Overwrite = False,
 ) -> None:
-    """Train a classifier on labelled stretches of takes. No microphone is needed."""
+    """Train a classifier on takes, whose prompts are the labels. No microphone is needed."""
     from radarspeech.deep import CommandClassifier, read_segments, train_commands
 
     takes = chosen_takes(source, offset=offset, region=region, rate=rate, channels=channels)
-    segments = read_segments(table)
-    check_outputs(
-        [(output, kinds.COMMAND_MODEL)], inputs=[table, *recordings(source, takes)], overwrite=overwrite
-    )
+    segments = read_segments(table) if table else None
+    inputs = [*filter(None, [table]), *recordings(source, takes)]
+    check_outputs([(output, kinds.COMMAND_MODEL)], inputs=inputs, overwrite=overwrite)
     classifier = CommandClassifier(epochs=epochs, seed=seed)
     with resumable(output) as run:
         with terminal.progress_bar("Training") as advance:
@@ -62,12 +65,13 @@ def train(
 @app.command()
 def predict(
     source: Takes,
-    table: Segments,
     model_file: Annotated[Path, typer.Option("--model", "-m", help="A model from 'commands train'.")],
-    output: Annotated[Path, typer.Option("--output", "-o", help="The CSV file to write.")],
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="The CSV file to write.")] = None,
+    table: Segments = None,
     offset: Offset = None,
     min_confidence: Annotated[
-        float | None, typer.Option(min=0, max=1, help="Below this probability, answer 'none of these'.")
+        float | None,
+        typer.Option(min=0, max=1, help="Below this, answer 'none of these'; by default, the model's 0.9."),
     ] = None,
     region: Region = None,
     rate: Rate = None,
@@ -75,21 +79,28 @@ def predict(
     jobs: Jobs = -1,
     overwrite: Overwrite = False,
 ) -> None:
-    """Write the same rows in the same order, with the label filled in."""
-    from radarspeech.deep import CommandModel, read_segments, recognise_commands, write_answers
+    """Give the time, label and confidence of each utterance, or of each row of the segments."""
+    from radarspeech.deep import CommandModel, Recognition, read_segments, recognise_commands, write_answers
 
     takes = chosen_takes(source, offset=offset, region=region, rate=rate, channels=channels)
-    segments, model = read_segments(table, labelled=False), CommandModel.load(model_file)
-    inputs = [table, model_file, *recordings(source, takes)]
-    check_outputs([(output, kinds.ANSWERS)], inputs=inputs, overwrite=overwrite)
+    segments, model = read_segments(table, labelled=False) if table else None, CommandModel.load(model_file)
+    inputs = [*filter(None, [table]), model_file, *recordings(source, takes)]
+    check_outputs([(output, kinds.ANSWERS)] if output else [], inputs=inputs, overwrite=overwrite)
     if min_confidence is not None:
         model.classifier.set_params(min_confidence=min_confidence)
     with terminal.progress_bar("Recognising") as advance:
         answers, confidences = recognise_commands(
             takes, segments=segments, model=model, jobs=jobs, progress=advance
         )
-    write_answers(output, answers, confidences=confidences, overwrite=overwrite)
-    terminal.say(f"Wrote {output}")
+    if not (table and output):
+        for answer, confidence in zip(answers, confidences, strict=True):
+            if answer.label:
+                terminal.say(
+                    f"{answer.take}  {Recognition(answer.start, answer.end, answer.label, confidence)}"
+                )
+    if output:
+        write_answers(output, answers, confidences=confidences, overwrite=overwrite)
+        terminal.say(f"Wrote {output}")
     if unanswered := sum(not answer.label for answer in answers):
         terminal.error(
             f"{unanswered} of {len(answers)} rows have no label, since their takes cannot be read."

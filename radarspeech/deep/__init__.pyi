@@ -2,10 +2,12 @@ from .commands.classifier import NONE_OF_THESE as NONE_OF_THESE
 from .commands.classifier import CommandClassifier as CommandClassifier
 from .commands.features import Command as Command
 from .commands.kalman import kalman_filter as kalman_filter
+from .commands.live import LiveCommands as LiveCommands
+from .commands.live import Recognition as Recognition
+from .commands.model import CommandModel as CommandModel
 from .commands.segments import Segment as Segment
 from .commands.segments import read_segments as read_segments
 from .commands.segments import write_answers as write_answers
-from .commands.takes import CommandModel as CommandModel
 from .commands.takes import recognise_commands as recognise_commands
 from .commands.takes import train_commands as train_commands
 from .multimodal.fitting import fit_multimodal as fit_multimodal

@@ -63,6 +63,11 @@ def babble(*, utterances: int = 1, syllables: int = 6, rng: np.random.Generator)
             script.append((CONSONANTS[rng.choice(list(CONSONANTS))], rng.uniform(0.08, 0.12)))
             script.append((VOWELS[rng.choice(list(VOWELS))], rng.uniform(0.12, 0.28)))
         script.append((REST, rng.uniform(0.7, 1.2) if utterances > 1 else 0.4))
+    return perform(script, rng=rng)
+
+
+def perform(script: list[tuple[Sound, float]], *, rng: np.random.Generator) -> Babble:
+    """Say each sound for its number of seconds, to a random tune."""
     sounds, lengths = zip(*script, strict=True)
     ends = np.cumsum(lengths)
     knots, held = (

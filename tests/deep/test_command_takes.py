@@ -17,7 +17,9 @@ from radarspeech.deep import (
     recognise_commands,
     write_answers,
 )
-from radarspeech.deep.commands.recordings import fit_timing, sense_recording
+from radarspeech.deep.commands.mouth import MouthMotion
+from radarspeech.deep.commands.recordings import sense
+from radarspeech.deep.commands.timing import fit_timing
 from radarspeech.pipeline.synthetic import VOWELS, babble, write_synthetic_take
 
 NAMES = {"ah": "=open", "eh": "middle", "ee": "wide, thin", "oh": "rönd", "oo": "007"}
@@ -54,7 +56,7 @@ def folder(tmp_path_factory):
 @pytest.fixture(scope="module")
 def model(cli, folder):
     path = folder / "commands.safetensors"
-    cli("commands", "train", folder, "--segments", folder / "known.csv", "--epochs", 60, "-j", 1, "-o", path)
+    cli("commands", "train", folder, "--segments", folder / "known.csv", "--epochs", 40, "-j", 1, "-o", path)
     return path
 
 
@@ -81,18 +83,22 @@ def test_rows_come_back_in_order_with_labels_and_one_bad_take_stops_no_other(cli
 
 
 def test_offsets_are_found_with_no_sound(folder):
-    recordings = {take.name: sense_recording(take, use_sound_track=True) for take in rs.find_takes(folder)}
+    sensed = {take.name: sense(take, use_sound_track=True) for take in rs.find_takes(folder)}
+    mouth = MouthMotion.fit([sensed[name].lips for name in "abc"], np.random.default_rng(0))
+    recordings = {name: one.described(mouth) for name, one in sensed.items()}
     timing = fit_timing(
         {name: recordings[name] for name in "abc"}, segments=read_segments(folder / "known.csv")
     )
     found = {name: timing.placed(recording).clock.offset for name, recording in recordings.items()}
     assert found == pytest.approx(OFFSETS, abs=0.06)
+    with pytest.raises(rs.RadarSpeechError, match="give --offset"):
+        fit_timing(recordings, segments=[])
 
 
 def test_a_sound_track_gives_the_offset_only_when_it_may_be_read(tmp_path):
     take = write_synthetic_take(tmp_path, "take", offset=0.37, rng=np.random.default_rng(0))
-    assert sense_recording(take, use_sound_track=True).clock.offset == pytest.approx(0.37, abs=0.02)
-    assert sense_recording(take, use_sound_track=False).clock is None
+    assert sense(take, use_sound_track=True).clock.offset == pytest.approx(0.37, abs=0.02)
+    assert sense(take, use_sound_track=False).clock is None
 
 
 @pytest.mark.parametrize(

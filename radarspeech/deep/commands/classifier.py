@@ -1,58 +1,45 @@
 """The command classifier, in the manner of scikit-learn."""
 
 import math
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property, partial
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import get_args
 
 import numpy as np
-import torch
 from sklearn.base import BaseEstimator, ClassifierMixin
 from torch import Tensor
 from torch.nn import functional
 
-from radarspeech.deep.arguments import as_reals, check_run
-from radarspeech.deep.commands.augmentation import varied
+from radarspeech.deep.arguments import check_run
+from radarspeech.deep.commands.augmentation import varied, with_decoys
 from radarspeech.deep.commands.features import Command, FeatureMaker, Features, Spectrum
+from radarspeech.deep.commands.learned import COMMANDS_AT_ONCE, SHARES, Learned
 from radarspeech.deep.commands.network import Fusion, FusionNetwork, Layout
+from radarspeech.deep.commands.verifier import STREAMS, Verifier, streams_of
 from radarspeech.deep.files import TensorFormat
 from radarspeech.deep.hardware import seeded
 from radarspeech.deep.scaling import Scaler
 from radarspeech.deep.training import Schedule, fit_network
-from radarspeech.deep.weights import Weights, arrays_of, with_weights
+from radarspeech.deep.weights import arrays_of
 from radarspeech.errors import (
     RadarSpeechError,
     require_integers,
     require_list,
     require_numbers,
-    require_shape,
+    warn,
 )
-from radarspeech.progress import Progress
+from radarspeech.progress import Progress, part_of
 from radarspeech.regression.projection import Projection
 from radarspeech.signals import Array
 
 NONE_OF_THESE = "none of these"
 """The answer for what is no command. Training examples may have it as their label."""
 
-EPOCHS, FEWEST_UPDATES = 25, 300
+EPOCHS, FEWEST_UPDATES = 12, 300
 BATCH_SIZE = 64
-COMMANDS_AT_ONCE = 256
-
-
-@dataclass(frozen=True, eq=False)
-class Learned:
-    """All that `CommandClassifier.fit` finds."""
-
-    labels: list[str]
-    features: FeatureMaker
-    layout: Layout
-    weights: Weights
-
-    @cached_property
-    def network(self) -> FusionNetwork:
-        return with_weights(partial(FusionNetwork, self.layout), weights=self.weights)
+FOLDS = 3
+CALIBRATED_CONFIDENCE, UNCALIBRATED_CONFIDENCE = 0.9, 0.2
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -65,10 +52,11 @@ class CommandClassifier(ClassifierMixin, BaseEstimator):
         "early" joins the streams frame by frame, and is there for comparison.
     spectrum : {"mel", "mfcc"}
         What the speech branch reads.
-    min_confidence : float
-        `predict` answers `NONE_OF_THESE` when no label is this probable.
+    min_confidence : float, optional
+        Below it, `predict` answers `NONE_OF_THESE`. By default 0.9 after `calibrate`, which rejects nine
+        in ten utterances of labels that were not trained; before, a probability of 0.2.
     epochs : int, optional
-        By default 25, or more for a small set.
+        By default 12, or more for a small set.
     seed : int
         For the first weights, the order of the examples and their augmentation.
 
@@ -89,7 +77,7 @@ class CommandClassifier(ClassifierMixin, BaseEstimator):
 
     fusion: Fusion = "transformer"
     spectrum: Spectrum = "mel"
-    min_confidence: float = 0.2
+    min_confidence: float | None = None
     epochs: int | None = None
     seed: int = 0
     learned_: Learned = field(init=False)
@@ -115,40 +103,55 @@ class CommandClassifier(ClassifierMixin, BaseEstimator):
         progress : callable, optional
             Called with the share of the work that is done, from 0 to 1.
         """
-        commands, labels = (
-            require_list("commands", commands, Command),
-            require_list("labels", labels, Hashable),
-        )
         check_run(checkpoints, progress)
         self.check_settings()
-        _check_labels(commands, labels)
-        names, answers = np.unique(np.asarray(labels, str), return_inverse=True)
+        commands, said = _checked(commands, labels)
         maker = FeatureMaker.fit(commands, spectrum=self.spectrum)
-        features, layout = _stacked(commands, maker), Layout(*maker.sizes, len(names), self.fusion)
+        features = _stacked(commands, maker)
         if not (sensed := features.durations.any(axis=1)).all():
             raise RadarSpeechError(f"Command {sensed.argmin()} has neither speech nor motion; leave it out.")
-        with seeded(self.seed):
-            network = FusionNetwork(layout)
+        self.learned_ = self._learn(maker, features, said, checkpoints, progress)
+        return self
 
-        def batch(numbers: Array, rng: np.random.Generator) -> list[Array]:
-            return [answers[numbers], *varied(Features(*(part[numbers] for part in features)), rng)]
+    def calibrate(
+        self,
+        commands: Sequence[Command],
+        labels: Sequence[str],
+        *,
+        checkpoints: str | Path | None = None,
+        progress: Progress = lambda share: None,
+    ) -> "CommandClassifier":
+        """Measure how like a command other speech can be, and return the classifier.
 
-        def loss(answer: Tensor, *streams: Tensor) -> Tensor:
-            return functional.cross_entropy(network(*streams), answer, label_smoothing=0.1)
-
-        enough = max(EPOCHS, math.ceil(FEWEST_UPDATES / math.ceil(len(commands) / BATCH_SIZE)))
-        fit_network(
-            network,
-            batch=batch,
-            loss=loss,
-            count=len(commands),
-            schedule=Schedule(enough if self.epochs is None else self.epochs, BATCH_SIZE, 3e-3, 0.1),
-            seed=self.seed,
-            checkpoints=checkpoints,
-            data=[answers, *features],
-            progress=progress,
-        )
-        self.learned_ = Learned(names.tolist(), maker, layout, arrays_of(network.state_dict()))
+        Call it after `fit`, with the same arguments. It trains three more networks, each without a third
+        of the labels, whose examples are then speech that it never learned. With fewer than three labels
+        it warns, and changes nothing.
+        """
+        check_run(checkpoints, progress)
+        commands, said = _checked(commands, labels)
+        features = _stacked(commands, self._learned.features)
+        names = np.random.default_rng(self.seed).permutation(np.setdiff1d(said, [NONE_OF_THESE]))
+        if len(names) < FOLDS:
+            warn(
+                f"With {len(names)} commands, other speech will be taken for one of them; train {FOLDS} or "
+                f"more, or add other speech with the label {NONE_OF_THESE!r}."
+            )
+            return self
+        found: list[list[Array]] = [[] for _ in STREAMS]
+        for fold in range(FOLDS):
+            held, advance = np.isin(said, names[fold::FOLDS]), part_of(progress, part=fold, parts=FOLDS)
+            rest = self._learn(
+                self.learned_.features, features.rows(~held), said[~held], checkpoints, advance
+            )
+            rest = rest.with_verifier(features.rows(~held), said[~held])
+            for case, streams in enumerate(STREAMS):
+                unknown = features.rows(held).only(streams)
+                chances, likeness = rest.judge(unknown)
+                is_command = np.array(rest.labels)[chances.argmax(axis=1)] != NONE_OF_THESE
+                found[case].append((likeness * is_command)[streams_of(unknown) == case])
+        # Where no example had these streams, no likeness is enough.
+        quantiles = [np.quantile(x, SHARES) if len(x := np.concatenate(own)) else SHARES + 9 for own in found]
+        self.learned_ = replace(self.learned_.with_verifier(features, said), unknown=np.array(quantiles))
         return self
 
     @property
@@ -157,27 +160,30 @@ class CommandClassifier(ClassifierMixin, BaseEstimator):
 
     def predict_proba(self, commands: Sequence[Command]) -> Array:
         """Return shape (commands, classes). The row is zero for a command with no stream that was learned."""
-        commands = require_list("commands", commands, Command)
-        chances = np.zeros((len(commands), len(self._learned.labels)))
-        for start in range(0, len(commands), COMMANDS_AT_ONCE):
-            features = _stacked(commands[start : start + COMMANDS_AT_ONCE], self.learned_.features)
-            if len(sensed := np.flatnonzero(features.durations.any(axis=1))):
-                with torch.inference_mode():
-                    logits = self.learned_.network(*(torch.from_numpy(part[sensed]) for part in features))
-                chances[start + sensed] = logits.double().softmax(dim=1).numpy()
-        return chances
+        parts = (self.learned_.read(features)[0] for features in self._batches(commands))
+        return np.vstack([np.zeros((0, len(self._learned.labels))), *parts])
 
     def predict(self, commands: Sequence[Command]) -> Array:
         """Return the likeliest label of each command, or `NONE_OF_THESE`."""
-        return self.decide(self.predict_proba(commands))
+        return self.recognise(commands)[0]
 
-    def decide(self, chances: Array) -> Array:
-        """Turn the result of `predict_proba` into that of `predict`."""
-        require_numbers(min_confidence=self.min_confidence)
-        chances = as_reals("chances", chances)
-        require_shape("chances", chances, None, len(self._learned.labels))
-        is_sure = (chances.max(axis=1) >= self.min_confidence) & chances.any(axis=1)
-        return np.where(is_sure, self.classes_[chances.argmax(axis=1)], NONE_OF_THESE)
+    def recognise(self, commands: Sequence[Command]) -> tuple[Array, Array]:
+        """Return what `predict` does, and the confidence in each command's likeliest label, from 0 to 1.
+
+        After `calibrate`, that is the share of untrained speech which is less like a command than this
+        is. Before, it is the label's probability.
+        """
+        learned, least = self._learned, self.min_confidence
+        if least is None:
+            least = UNCALIBRATED_CONFIDENCE if learned.unknown is None else CALIBRATED_CONFIDENCE
+        require_numbers(min_confidence=least)
+        labels, confidences = [np.zeros(0, str)], [np.zeros(0)]
+        for features in self._batches(commands):
+            chances, confidence = learned.confidence(features)
+            is_sure = (confidence >= least) & chances.any(axis=1)
+            labels.append(np.where(is_sure, self.classes_[chances.argmax(axis=1)], NONE_OF_THESE))
+            confidences.append(confidence)
+        return np.concatenate(labels), np.concatenate(confidences)
 
     def save(self, path: str | Path, *, overwrite: bool = False) -> None:
         """Write the fitted classifier at exactly `path`."""
@@ -201,7 +207,8 @@ class CommandClassifier(ClassifierMixin, BaseEstimator):
 
     def check_settings(self) -> None:
         """Raise unless `fit` can use the settings, which scikit-learn wants stored unchecked."""
-        require_numbers(min_confidence=self.min_confidence)
+        if self.min_confidence is not None:
+            require_numbers(min_confidence=self.min_confidence)
         require_integers(least=0, seed=self.seed)
         if self.epochs is not None:
             require_integers(least=1, epochs=self.epochs)
@@ -215,12 +222,53 @@ class CommandClassifier(ClassifierMixin, BaseEstimator):
             raise RadarSpeechError("The classifier has learned nothing yet; call fit first.")
         return self.learned_
 
+    def _batches(self, commands: Sequence[Command]) -> Iterator[Features]:
+        commands = require_list("commands", commands, Command)
+        for start in range(0, len(commands), COMMANDS_AT_ONCE):
+            yield _stacked(commands[start : start + COMMANDS_AT_ONCE], self._learned.features)
 
-def _check_labels(commands: Sequence[Command], labels: Sequence[str]) -> None:
+    def _learn(
+        self,
+        maker: FeatureMaker,
+        features: Features,
+        labels: Array,
+        checkpoints: str | Path | None,
+        progress: Progress,
+    ) -> Learned:
+        names, answers = np.unique(labels, return_inverse=True)
+        layout = Layout(*maker.sizes, len(names), self.fusion)
+        targets = np.eye(len(names), dtype=np.float32)[answers]
+        with seeded(self.seed):
+            network = FusionNetwork(layout)
+
+        def batch(numbers: Array, rng: np.random.Generator) -> list[Array]:
+            return with_decoys(varied(features.rows(numbers), rng), targets[numbers], rng)
+
+        def loss(target: Tensor, *streams: Tensor) -> Tensor:
+            return functional.cross_entropy(network(*streams), target)
+
+        enough = max(EPOCHS, math.ceil(FEWEST_UPDATES / math.ceil(len(labels) / BATCH_SIZE)))
+        fit_network(
+            network,
+            batch=batch,
+            loss=loss,
+            count=len(labels),
+            schedule=Schedule(enough if self.epochs is None else self.epochs, BATCH_SIZE, 3e-3, 0.1),
+            seed=self.seed,
+            checkpoints=checkpoints,
+            data=[answers, *features],
+            progress=progress,
+        )
+        return Learned(names.tolist(), maker, layout, arrays_of(network.state_dict()))
+
+
+def _checked(commands: Sequence[Command], labels: Sequence[str]) -> tuple[list[Command], Array]:
+    commands, labels = require_list("commands", commands, Command), require_list("labels", labels, Hashable)
     if len(commands) != len(labels):
         raise RadarSpeechError(f"There are {len(commands)} commands and {len(labels)} labels; give one each.")
     if len(set(labels)) < 2:
         raise RadarSpeechError("There is nothing to tell apart; give examples of at least two labels.")
+    return commands, np.asarray(labels, str)
 
 
 def _stacked(commands: Sequence[Command], maker: FeatureMaker) -> Features:
@@ -236,6 +284,7 @@ CLASSIFIER_FILE = TensorFormat(
         "layout": Layout,
         "projection": Projection,
         "scaler": Scaler,
+        "verifier": Verifier,
     },
     dict,
     {

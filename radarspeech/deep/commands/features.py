@@ -66,6 +66,14 @@ class Features(NamedTuple):
     motion: Array
     durations: Array
 
+    def rows(self, chosen: Array | slice) -> "Features":
+        """Return some of a stack of commands."""
+        return Features(*(part[chosen] for part in self))
+
+    def only(self, streams: tuple[bool, bool]) -> "Features":
+        """Return the features with the speech or the motion hidden, where `streams` is false."""
+        return Features(self.speech * streams[0], self.motion * streams[1], self.durations * streams)
+
 
 @dataclass(frozen=True, eq=False)
 class FeatureMaker:

@@ -78,7 +78,11 @@ class FusionNetwork(nn.Module):
         self.classifier = nn.Sequential(nn.Dropout(DROPOUT), nn.Linear(WIDTH, layout.classes))
 
     def forward(self, speech: Tensor, motion: Tensor, durations: Tensor) -> Tensor:
-        """Return logits for a batch of `Features`. A missing stream is neither attended to nor pooled."""
+        """Return logits for a batch of `Features`."""
+        return self.classifier(self.embed(speech, motion, durations)).float()
+
+    def embed(self, speech: Tensor, motion: Tensor, durations: Tensor) -> Tensor:
+        """Return a vector for each command. A missing stream is neither attended to nor pooled."""
         if self.is_early:
             streams, durations = [torch.cat([speech, motion], dim=2)], durations.amax(dim=1, keepdim=True)
         else:
@@ -98,9 +102,7 @@ class FusionNetwork(nn.Module):
         with sdpa_kernel(SDPBackend.MATH):  # on so few tokens, the fused kernel trains far slower on a CPU
             for layer in self.layers:
                 tokens = layer(tokens, src_key_padding_mask=~present)
-        return self.classifier(
-            (tokens * present[..., None]).sum(dim=1) / present.sum(dim=1, keepdim=True)
-        ).float()
+        return (tokens * present[..., None]).sum(dim=1) / present.sum(dim=1, keepdim=True)
 
 
 def position_encoding(steps: int) -> Tensor:

@@ -98,11 +98,15 @@ def read_segments(path: str | Path, *, labelled: bool = True) -> list[Segment]:
                 raise RadarSpeechError("The label is empty; fill it in, or delete the row.")
         except RadarSpeechError as error:
             raise RadarSpeechError(f"{path}, line {line}: {error}") from None
-    spellings = sorted({segment.label for segment in segments if labelled}, key=str.casefold)
-    for one, other in pairwise(spellings):
-        if one.casefold() == other.casefold():
-            warn(f"{path}: {one!r} and {other!r} count as two commands; if they are one, spell them alike.")
+    point_out_spellings({segment.label for segment in segments if labelled}, where=str(path))
     return segments
+
+
+def point_out_spellings(labels: set[str], *, where: str) -> None:
+    """Warn of labels that differ only in case."""
+    for one, other in pairwise(sorted(labels, key=str.casefold)):
+        if one.casefold() == other.casefold():
+            warn(f"{where}: {one!r} and {other!r} count as two commands; if they are one, spell them alike.")
 
 
 def as_segments(segments: Sequence[Segment] | str | Path, *, labelled: bool) -> list[Segment]:
@@ -128,7 +132,7 @@ def write_answers(
     segments : sequence of Segment
         As `recognise_commands` returns them.
     confidences : sequence of float
-        For each segment, the probability of its likeliest label, or NaN.
+        For each segment, from 0 to 1, or NaN.
     overwrite : bool
         Replace a file even if it is no earlier result of the same kind.
 
