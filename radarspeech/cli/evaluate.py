@@ -154,24 +154,19 @@ def _print_beside_published(by_item: dict[str, dict[str, float]]) -> None:
     published, mean = published_errors(by_item)
     like = np.ma.masked_invalid([ours[item] for item in published or ours]).mean(axis=0).filled(np.nan)
 
-    def cells(own: Sequence[float], theirs: Sequence[float] | None) -> list[str]:
-        return [f"{own[k]:.1f}" + (f" ({theirs[k]:.1f})" if theirs else "") for k in range(5)]
+    def cells(errors: Sequence[float]) -> list[str]:
+        return [f"{error:.1f}" for error in errors]
 
-    rows = [
-        [item, f"{row['takes']}", f"{row['voiced, s']:.2f}", *cells(ours[item], published.get(item))]
-        for item, row in by_item.items()
-    ]
-    rows.append(["mean", "", "", *cells(like, mean)])
-    terminal.table(
-        ["item", "n", "s", *(f"F{k}" for k in range(5))],
-        rows,
-        title="Relative errors in %, and (as published)",
-    )
+    rows = []
+    for item, row in by_item.items():
+        rows.append([item, f"{row['takes']}", f"{row['voiced, s']:.2f}", *cells(ours[item])])
+        if item in published:
+            rows.append(["  published", "", "", *cells(published[item])])
+    rows += [["Mean", "", "", *cells(like)], ["  published", "", "", *cells(mean)]]
+    header = ["item", "takes", "voiced, s", *(f"F{k}, %" for k in range(5))]
+    terminal.table(header, rows, title="Relative errors against Praat on the microphone")
     shared = "the items that both have" if published else "each experiment's own items, which differ"
-    terminal.say(
-        "n counts the takes, and s their mean voiced seconds. The reference is Praat on the microphone.\n"
-        f"The mean is over {shared}. The paper had ten people and a real radar."
-    )
+    terminal.say(f"The means are over {shared}. The paper had ten people and a real radar.")
 
 
 def _save_figures(

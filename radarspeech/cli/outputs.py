@@ -9,7 +9,6 @@ import typer
 from radarspeech.errors import RadarSpeechError
 from radarspeech.io import kinds
 from radarspeech.io.output import Output
-from radarspeech.plots.sizes import DPI, Size, check_size
 from radarspeech.signals import FormantTrack, PitchTrack
 
 Endings = dict[str, kinds.Kind]
@@ -33,7 +32,7 @@ PlotSize = Annotated[
     tuple[float, float] | None,
     typer.Option(metavar="WIDTH HEIGHT", help="Inches of each figure, as it is to be printed."),
 ]
-Dpi = Annotated[float | None, typer.Option(help="Pixels per inch of each figure.", show_default=str(DPI))]
+Dpi = Annotated[float | None, typer.Option(help="Pixels per inch of each figure.", show_default="150")]
 
 
 def outputs_in(folder: Path, names: Iterable[str], endings: Endings) -> list[Output]:
@@ -51,10 +50,16 @@ def plot_endings(stem: str, *, wanted: bool, plot_format: str | None) -> Endings
     return {stem + (plot_format or "png"): kinds.FIGURE} if wanted or plot_format else {}
 
 
-def saving_options(size: Size | None, dpi: float | None, *, any_figure: object) -> dict[str, Any]:
+def saving_options(
+    size: tuple[float, float] | None, dpi: float | None, *, any_figure: object
+) -> dict[str, Any]:
     """Check ``--plot-size`` and ``--dpi``, and return them as `save_figure` takes them."""
+    if size is None and dpi is None:
+        return {}
+    from radarspeech.plots.sizes import check_size
+
     check_size(size, dpi)
-    if (size or dpi) and not any_figure:
+    if not any_figure:
         raise RadarSpeechError("--plot-size and --dpi are for figures; ask for one too.")
     return {"size": size, "dpi": dpi}
 

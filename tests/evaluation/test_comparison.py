@@ -77,6 +77,12 @@ def test_earlier_results_are_replaced_and_a_users_file_is_not(capture, tmp_path)
     assert (tmp_path / "summary.csv").read_text() == "mine"
 
 
+def test_with_nothing_to_score_the_summary_still_names_each_capture(tmp_path):
+    comparison = compared(rs.Pair("a", tmp_path / "absent.wav"), output=tmp_path)
+    assert "Scored 0 of 1" in str(comparison)
+    assert "no such file" in rows_of(tmp_path / "summary.csv")[0]["note"]
+
+
 def test_a_capture_with_no_voice_counts_against_the_tracker():
     empty = simulated(held(np.nan)).capture
     (result,) = compared(rs.Pair("a", empty, sound(VOICE))).scored
