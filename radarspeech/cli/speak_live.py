@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 from math import inf
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -32,6 +33,9 @@ def live(
     model: Annotated[
         Path | None, typer.Option("--model", "-m", help="A speaker model from 'train --latency 0.2'.")
     ] = None,
+    commands: Annotated[
+        Path | None, typer.Option(help="A model from 'commands train': print each command that is said.")
+    ] = None,
     to: Annotated[
         str | None, typer.Option(help="A loudspeaker or virtual microphone: a number or a part of a name.")
     ] = None,
@@ -48,16 +52,18 @@ def live(
     seconds: Seconds = inf,
     overwrite: Overwrite = False,
 ) -> None:
-    """Speak what the radar and the camera see as it happens."""
-    if not model:
-        raise RadarSpeechError("Give a speaker model with -m.")
+    """Speak what the radar and the camera see as it happens, and print spoken commands."""
+    if not (model or commands):
+        raise RadarSpeechError("Give a speaker model with -m, a command model with --commands, or both.")
+    if not model and (output or play or to is not None):
+        raise RadarSpeechError("-o, --to and --play need speech; give a speaker model with -m.")
     if capture and not video:
         raise RadarSpeechError(f"{capture} is played with its video; name that after it.")
     if capture and (device is not None or camera is not None):
         raise RadarSpeechError(f"{capture} takes the place of --device and --camera; leave them out.")
     if not capture and offset is not None:
         raise RadarSpeechError("--offset is for a recorded take; devices are timed as they run.")
-    inputs = [Path(name) for name in (capture, video, model, camera) if name]
+    inputs = [Path(name) for name in (capture, video, model, commands, camera) if name]
     check_outputs(those_given((output, kinds.SOUND)), inputs=inputs, overwrite=overwrite)
 
     from radarspeech.live.outputs import Loudspeaker, SpeechFile
@@ -69,6 +75,7 @@ def live(
     outputs: list[Output] = [SpeechFile(output, overwrite=overwrite)] if output else []
     if model and (play or to is not None or not output):
         outputs.append(Loudspeaker(to))
+    recognizer = _recognizer(commands) if commands else None
     source: Source
     if capture and video:
         settings = {"offset": offset, "region": region, "rate": rate, "channels": channels}
@@ -76,7 +83,9 @@ def live(
     else:
         source = Devices(device, channels=channels, rate=rate, camera=camera or 0)
     terminal.messages.print("Warming up. The first run also compiles, so it is slower.")
-    moments = run_live(source, speaker, outputs, seconds=seconds, region=region, fmin=fmin, fmax=fmax)
+    moments = run_live(
+        source, speaker, outputs, commands=recognizer, seconds=seconds, region=region, fmin=fmin, fmax=fmax
+    )
     follow(moments, outputs)
 
 
@@ -93,6 +102,12 @@ def follow(moments: Generator["Moment", None, None], outputs: Sequence["Output"]
     if last:
         trouble = ", ".join(f"{kind} {count} time(s)" for kind, count in last.counts.items() if count)
         terminal.messages.print(f"Stopped after {last.time:.1f} s{f'; {trouble}' if trouble else ''}.")
+
+
+def _recognizer(path: Path) -> Callable[[float], Any]:
+    from radarspeech.deep import LiveCommands
+
+    return partial(LiveCommands, path)
 
 
 @contextmanager
