@@ -45,7 +45,9 @@ class FaultWatch:
         self._happened |= {kind: now for kind, count in counts.items() if count > self.counts[kind]}
         self.counts = counts
         self._last_heard = self._last_heard if status.silenced and status.sees_mouth else now
-        if status.silenced and now - self._last_heard > _SYLLABLE_S:
+        if not status.sees_mouth:
+            self._happened["silenced"] = -inf  # the face or the camera is the cause to name
+        elif status.silenced and now - self._last_heard > _SYLLABLE_S:
             self._happened["silenced"], self._advice["silenced"] = now, status.silenced
 
         kinds = [kind for kind, when in self._happened.items() if now - when < _SHOWN_S]

@@ -38,7 +38,8 @@ class Desk:
     def __init__(self, monkeypatch, *, input_ppm=0, output_ppm=0, block=0.02, camera_stalls=never):
         self.now, self.block, self.camera_stalls = 0.0, block, camera_stalls
         self.input_speed, self.output_speed = 1 + input_ppm / 1e6, 1 + output_ppm / 1e6
-        self.face_is_away, self.output_stalls, self.is_loud = never, never, lambda time: time % 2 < 1.5
+        self.face_is_away = self.mouth_is_still = self.output_stalls = never
+        self.is_loud = lambda time: time % 2 < 1.5
         self.cost = lambda time: 0.0
         self.pictures, self.clock = deque(maxlen=40), SampleClock(self.rate)
         self.playout = Playout(self.output_rate, latency=LATENCY)
@@ -99,7 +100,8 @@ class Recovery:
 
     @property
     def status(self):
-        return LiveStatus(120, 0.01, self.sees_mouth, self.fed / self.desk.rate - self.steps * 0.04, None)
+        silenced = "The mouth is still." if self.desk.mouth_is_still(self.desk.now) else None
+        return LiveStatus(120, 0.01, self.sees_mouth, self.fed / self.desk.rate - self.steps * 0.04, silenced)
 
     def feed_frame(self, picture, time):
         self.frames.append((time, picture))

@@ -55,6 +55,15 @@ def test_it_says_when_the_face_leaves_and_the_camera_stalls(monkeypatch):
     assert not any(moments[-1].counts.values())
 
 
+def test_it_says_why_a_voice_is_kept_silent_until_the_face_leaves(monkeypatch):
+    desk = Desk(monkeypatch)
+    desk.mouth_is_still = lambda time: during(1, 1.05)(time) or during(2, 3)(time)
+    desk.face_is_away = during(4, 9)
+    moments = list(desk.run(7))
+    assert spells(moments, "silenced") == [(2.1, 4)]
+    assert moments[150].faults == {"silenced": "The mouth is still."}
+
+
 @pytest.mark.parametrize(("stall", "faults"), [(0.3, set()), (0.8, {"late"}), (5, {"overflow"})])
 def test_after_a_stall_it_says_so_and_the_delay_comes_back(monkeypatch, stall, faults):
     desk, stalls = Desk(monkeypatch), [stall]
