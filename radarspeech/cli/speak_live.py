@@ -1,11 +1,12 @@
 """``radarspeech live``: speech and commands while they are being spoken."""
 
+import sys
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import partial
 from math import inf
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -21,6 +22,7 @@ from radarspeech.io.output import check_outputs
 from radarspeech.io.takes import take_of
 
 if TYPE_CHECKING:
+    from radarspeech.deep import LiveCommands, Recognition
     from radarspeech.live.outputs import Output
     from radarspeech.live.session import Moment
 
@@ -35,6 +37,9 @@ def live(
     ] = None,
     commands: Annotated[
         Path | None, typer.Option(help="A model from 'commands train': print each command that is said.")
+    ] = None,
+    min_confidence: Annotated[
+        float | None, typer.Option(min=0, max=1, help="Below this, a command is 'none of these'.")
     ] = None,
     to: Annotated[
         str | None, typer.Option(help="A loudspeaker or virtual microphone: a number or a part of a name.")
@@ -57,6 +62,8 @@ def live(
         raise RadarSpeechError("Give a speaker model with -m, a command model with --commands, or both.")
     if not model and (output or play or to is not None):
         raise RadarSpeechError("-o, --to and --play need speech; give a speaker model with -m.")
+    if not commands and min_confidence is not None:
+        raise RadarSpeechError("--min-confidence is for commands; give a command model with --commands.")
     if capture and not video:
         raise RadarSpeechError(f"{capture} is played with its video; name that after it.")
     if capture and (device is not None or camera is not None):
@@ -75,7 +82,7 @@ def live(
     outputs: list[Output] = [SpeechFile(output, overwrite=overwrite)] if output else []
     if model and (play or to is not None or not output):
         outputs.append(Loudspeaker(to))
-    recognizer = _recognizer(commands) if commands else None
+    recognizer = _recognizer(commands, min_confidence) if commands else None
     source: Source
     if capture and video:
         settings = {"offset": offset, "region": region, "rate": rate, "channels": channels}
@@ -98,16 +105,25 @@ def follow(moments: Generator["Moment", None, None], outputs: Sequence["Output"]
         for last in moments:
             show(last)
             for command in last.commands:
-                typer.echo(f"{command.start:.2f}\t{command.label}\t{command.confidence:.2f}")
+                _print(command)
     if last:
         trouble = ", ".join(f"{kind} {count} time(s)" for kind, count in last.counts.items() if count)
         terminal.messages.print(f"Stopped after {last.time:.1f} s{f'; {trouble}' if trouble else ''}.")
 
 
-def _recognizer(path: Path) -> Callable[[float], Any]:
-    from radarspeech.deep import LiveCommands
+def _recognizer(path: Path, min_confidence: float | None) -> Callable[[float], "LiveCommands"]:
+    from radarspeech.deep import CommandModel, LiveCommands
 
-    return partial(LiveCommands, path)
+    model = CommandModel.load(path)
+    if min_confidence is not None:
+        model.classifier.set_params(min_confidence=min_confidence)
+    return partial(LiveCommands, model)
+
+
+def _print(command: "Recognition") -> None:
+    """For a person, as 'commands predict' does; for a program, between tabs."""
+    fields = f"{command.start:.2f}\t{command.end:.2f}\t{command.label}\t{command.confidence:.2f}"
+    typer.echo(str(command) if terminal.results.is_terminal else fields, file=sys.stdout)
 
 
 @contextmanager
