@@ -94,8 +94,12 @@ def _fit_cues(
     samples = []
     for example, appearance in appearances.items():
         seen = np.interp(example.pitch.times, example.lips.times, example.lips.found) == 1
-        rows = (tuning.CUE_CONTEXT(appearance, step=step), observed[example][::step], groups[example][::step])
-        samples.append([part[(example.usable & seen)[::step]] for part in rows])
+        columns = (
+            tuning.CUE_CONTEXT(appearance, step=step),
+            observed[example][::step],
+            groups[example][::step],
+        )
+        samples.append([part[(example.usable & seen)[::step]] for part in columns])
     x, y, sample_groups = map(np.concatenate, zip(*samples, strict=True))
 
     projection = principal_axes(x, tuning.CUE_FEATURES)
