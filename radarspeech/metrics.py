@@ -6,10 +6,13 @@ adding their `tally`, so that each frame counts once.
 """
 
 from dataclasses import astuple, dataclass, fields
+from os import PathLike
+from pathlib import Path
 
 import numpy as np
 
 from radarspeech.errors import require_type
+from radarspeech.io.tracks import read_pitch
 from radarspeech.signals import Array, PitchTrack
 
 GROSS = 0.2
@@ -81,14 +84,14 @@ class PitchErrors:
         )
 
 
-def compare_pitch(estimate: PitchTrack, reference: PitchTrack) -> PitchErrors:
+def compare_pitch(estimate: PitchTrack | str | Path, reference: PitchTrack | str | Path) -> PitchErrors:
     """Score an F0 track against a reference on the same clock. `compare` lines up those that are not.
 
     Parameters
     ----------
-    estimate : PitchTrack
+    estimate : PitchTrack, str or Path
         It is read at the reference's times, and is unvoiced beyond its own.
-    reference : PitchTrack
+    reference : PitchTrack, str or Path
         Such as Praat's reading of a microphone. Each of its frames counts.
 
     Returns
@@ -101,7 +104,7 @@ def compare_pitch(estimate: PitchTrack, reference: PitchTrack) -> PitchErrors:
     >>> rs.compare_pitch(rs.track_pitch(simulation.capture), simulation.pitch)
     <PitchErrors: FFE ... %, GPE 0.00 %, VDE ... %, fine error ... cents>
     """
-    return errors_of(tally(estimate, reference))
+    return errors_of(tally(_as_track(estimate), _as_track(reference)))
 
 
 def tally(estimate: PitchTrack, reference: PitchTrack) -> Array:
@@ -133,3 +136,7 @@ def errors_of(sums: Array) -> PitchErrors:
         frame_errors=100 * mean(in_one + in_both - fine, frames),
         fine_error=abs(mean(squared_cents, fine) - mean(cents, fine) ** 2) ** 0.5,
     )
+
+
+def _as_track(track: PitchTrack | str | Path) -> PitchTrack:
+    return read_pitch(track) if isinstance(track, str | PathLike) else track

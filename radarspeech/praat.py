@@ -2,6 +2,8 @@
 
 import re
 from numbers import Integral
+from os import PathLike
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -30,7 +32,7 @@ _VOICE_REPORT = {
 
 
 def praat_pitch(
-    audio: Audio,
+    audio: Audio | str | Path,
     *,
     fmin: float | None = None,
     fmax: float | None = None,
@@ -45,7 +47,7 @@ def praat_pitch(
 
     Parameters
     ----------
-    audio : Audio
+    audio : Audio, str or Path
         A microphone recording, or demodulated radar.
     fmin, fmax : float, optional
         Praat's pitch floor and ceiling, in hertz. By default 60 and 450, widened as far as a quick first
@@ -66,7 +68,7 @@ def praat_pitch(
     >>> round(np.nanmedian(rs.praat_pitch(shout).f0))
     740
     """
-    _require_audio(audio)
+    audio = _as_audio(audio)
     settings = {
         "voicing_threshold": voicing_threshold,
         "silence_threshold": silence_threshold,
@@ -87,12 +89,12 @@ def praat_pitch(
     return PitchTrack(track.times, track.f0, _level(audio, track.times), track.confidence)
 
 
-def praat_formants(audio: Audio, *, n_formants: int = 4, ceiling: float = 5000) -> FormantTrack:
+def praat_formants(audio: Audio | str | Path, *, n_formants: int = 4, ceiling: float = 5000) -> FormantTrack:
     """Measure formants with Praat's Burg method.
 
     Parameters
     ----------
-    audio : Audio
+    audio : Audio, str or Path
         Speech from a microphone.
     n_formants : int
         How many to keep, of the five that are looked for.
@@ -110,7 +112,7 @@ def praat_formants(audio: Audio, *, n_formants: int = 4, ceiling: float = 5000) 
     >>> rs.praat_formants(speech, n_formants=3).at([0.5, 1.0]).frequencies.shape
     (2, 3)
     """
-    _require_audio(audio)
+    audio = _as_audio(audio)
     require_numbers(n_formants=n_formants, ceiling=ceiling)
     if not (isinstance(n_formants, Integral) and 1 <= n_formants <= 5 and ceiling > 0):
         raise RadarSpeechError(f"Cannot measure {n_formants} formants below {ceiling:g} Hz; try 4 and 5000.")
@@ -131,13 +133,13 @@ def praat_formants(audio: Audio, *, n_formants: int = 4, ceiling: float = 5000) 
 
 
 def praat_voice_quality(
-    audio: Audio, *, fmin: float | None = None, fmax: float | None = None
+    audio: Audio | str | Path, *, fmin: float | None = None, fmax: float | None = None
 ) -> VoiceQuality:
     """Take Praat's pulses and its voice report, with the cross-correlation pitch that its manual advises.
 
     Parameters
     ----------
-    audio : Audio
+    audio : Audio, str or Path
         A microphone recording, or demodulated radar.
     fmin, fmax : float, optional
         Praat's pitch floor and ceiling in hertz, as in `praat_pitch`.
@@ -148,10 +150,10 @@ def praat_voice_quality(
 
     Examples
     --------
-    >>> rs.praat_voice_quality(rs.read_audio("data_samples/test/take09.mic.wav"))
+    >>> rs.praat_voice_quality("data_samples/test/take09.mic.wav")
     <VoiceQuality: ... cycles, jitter ... %, shimmer ... %, HNR ... dB>
     """
-    _require_audio(audio)
+    audio = _as_audio(audio)
     fmin, fmax = _checked_range(audio, fmin, fmax)
     sound = _sound(audio, shortest=_PERIODS / fmin + 1 / FRAME_RATE)
     pitch = sound.to_pitch_cc(time_step=1 / FRAME_RATE, pitch_floor=fmin, pitch_ceiling=fmax)
@@ -196,9 +198,14 @@ def _range_of(audio: Audio) -> tuple[float, float]:
     return float(np.clip(0.85 * low, lowest, floor)), float(np.clip(1.3 * high, ceiling, highest))
 
 
-def _require_audio(audio: Audio) -> None:
+def _as_audio(audio: Audio | str | Path) -> Audio:
+    if isinstance(audio, str | PathLike):
+        from radarspeech.io.audio import read_audio
+
+        return read_audio(audio)
     if not isinstance(audio, Audio):
         raise RadarSpeechError(f"Praat needs Audio, not {type(audio).__name__}; demodulate a capture first.")
+    return audio
 
 
 def _sound(audio: Audio, *, shortest: float) -> parselmouth.Sound:

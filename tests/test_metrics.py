@@ -20,6 +20,11 @@ def test_each_figure_against_a_count_by_frame():
     assert "frames wrong     50.00 %" in str(errors)
 
 
+def test_a_track_may_be_a_file(tmp_path):
+    rs.write_track(tmp_path / "a.csv", REFERENCE)
+    assert rs.compare_pitch(tmp_path / "a.csv", str(tmp_path / "a.csv")).within_50_cents == 100
+
+
 def test_the_estimate_is_read_at_the_times_of_the_reference():
     ramp = rs.PitchTrack([0, 1], [100, 200])
     assert rs.compare_pitch(ramp, ramp.at(TIMES)).relative_error == pytest.approx(0)

@@ -8,7 +8,7 @@ import typer
 
 from radarspeech.cli import terminal
 from radarspeech.cli.capture_options import Channels, Rate
-from radarspeech.cli.outputs import Overwrite, those_given
+from radarspeech.cli.outputs import Dpi, Overwrite, PlotSize, saving_options, those_given
 from radarspeech.errors import RadarSpeechError
 from radarspeech.io import kinds
 from radarspeech.io.output import check_outputs
@@ -29,11 +29,14 @@ def diagnose(
     ] = 24e9,
     rate: Rate = None,
     channels: Channels = None,
+    plot_size: PlotSize = None,
+    dpi: Dpi = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Check a capture for noise, hum, clipping, bad wiring, gating, dropouts, gaps and I/Q imbalance."""
     from radarspeech.radar import diagnosis
 
+    saving = saving_options(plot_size, dpi, any_figure=plot)
     outputs = those_given((plot, kinds.FIGURE), (displacement, kinds.DISPLACEMENT))
     check_outputs(outputs, inputs=[capture], overwrite=overwrite)
     if displacement and displacement.suffix.lower() != ".csv":
@@ -44,7 +47,7 @@ def diagnose(
         from radarspeech.plots.figures import new_figure, save_figure
         from radarspeech.plots.radar import plot_diagnosis
 
-        save_figure(plot, plot_diagnosis(result, figure=new_figure(width=12)), overwrite=overwrite)
+        save_figure(plot, plot_diagnosis(result, figure=new_figure(width=12)), **saving, overwrite=overwrite)
     if displacement:
         from radarspeech.io.tables import write_table
         from radarspeech.radar.displacement import measure_displacement

@@ -2,14 +2,23 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import typer
 
 from radarspeech.cli import terminal
 from radarspeech.cli.batch import Jobs, OutputFolder, process_each
-from radarspeech.cli.outputs import Endings, Overwrite, PlotFormat, outputs_in, plot_endings
+from radarspeech.cli.outputs import (
+    Dpi,
+    Endings,
+    Overwrite,
+    PlotFormat,
+    PlotSize,
+    outputs_in,
+    plot_endings,
+    saving_options,
+)
 from radarspeech.cli.take_options import Region
 from radarspeech.io import kinds
 from radarspeech.io.output import check_outputs
@@ -30,6 +39,8 @@ def lips(
         bool, typer.Option("--plot", help="Also draw the four features in NAME.lips.png.")
     ] = False,
     plot_format: PlotFormat = None,
+    plot_size: PlotSize = None,
+    dpi: Dpi = None,
     overlay: Annotated[
         bool, typer.Option("--overlay", help="Also write NAME.overlay.mp4, with the lips' outline drawn in.")
     ] = False,
@@ -39,10 +50,17 @@ def lips(
     """Measure the outer lips in each frame of videos, and write NAME.csv for each."""
     endings = {_TRACK: kinds.LIP_TRACK} | plot_endings(_PLOT, wanted=plot, plot_format=plot_format)
     endings |= {_OVERLAY: kinds.VIDEO} if overlay else {}
+    saving = saving_options(plot_size, dpi, any_figure=plot or plot_format)
     outputs = outputs_in(output, [video.stem for video in videos], endings)
     check_outputs(outputs, inputs=videos, overwrite=overwrite)
     measure = partial(
-        _measure, folder=output, endings=endings, method=method, region=region, overwrite=overwrite
+        _measure,
+        folder=output,
+        endings=endings,
+        saving=saving,
+        method=method,
+        region=region,
+        overwrite=overwrite,
     )
     if len(videos) > 1 or remote_runner.get():
         process_each(measure, videos, label="Tracking lips", jobs=jobs)
@@ -57,6 +75,7 @@ def _measure(
     *,
     folder: Path,
     endings: Endings,
+    saving: dict[str, Any],
     overwrite: bool,
     method: str,
     region: tuple[int, int, int, int] | None,
@@ -77,7 +96,7 @@ def _measure(
         from radarspeech.plots.figures import save_figure
         from radarspeech.plots.lips import lips_figure
 
-        save_figure(outputs[ending], lips_figure(track, title=video.name), overwrite=overwrite)
+        save_figure(outputs[ending], lips_figure(track, title=video.name), **saving, overwrite=overwrite)
     if overlay:
         write_overlay(
             outputs[_OVERLAY],

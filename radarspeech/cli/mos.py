@@ -9,7 +9,7 @@ import typer
 
 from radarspeech.cli import terminal
 from radarspeech.cli.evaluate import Scores
-from radarspeech.cli.outputs import Overwrite, those_given
+from radarspeech.cli.outputs import Dpi, Overwrite, PlotSize, saving_options, those_given
 from radarspeech.io import kinds
 from radarspeech.io.output import check_outputs
 
@@ -21,12 +21,15 @@ def mos(
     scale: Annotated[
         int | None, typer.Option(min=4, max=5, help="Points of the scale, for files that do not say.")
     ] = None,
+    plot_size: PlotSize = None,
+    dpi: Dpi = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Turn listeners' ratings into mean opinion scores with 95 % intervals."""
     from radarspeech.evaluation.opinions import Opinion, mean_opinion_scores, read_ratings
     from radarspeech.io.tables import write_table
 
+    saving = saving_options(plot_size, dpi, any_figure=plot)
     outputs = those_given((output, kinds.OPINIONS), (plot, kinds.FIGURE))
     check_outputs(outputs, inputs=ratings, overwrite=overwrite)
     opinions = mean_opinion_scores(read_ratings(ratings, scale=scale))
@@ -54,7 +57,7 @@ def mos(
 
         figure = new_figure(width=7, height=1 + 0.5 * len(opinions))
         plot_opinions(opinions, ax=figure.add_subplot())
-        save_figure(plot, figure, overwrite=overwrite)
+        save_figure(plot, figure, **saving, overwrite=overwrite)
 
 
 def _interval(low: float, high: float) -> str:

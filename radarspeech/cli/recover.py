@@ -2,7 +2,7 @@
 
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -10,14 +10,17 @@ from radarspeech.cli import terminal
 from radarspeech.cli.batch import Jobs, OutputFolder, process_each
 from radarspeech.cli.capture_options import Channels, Rate
 from radarspeech.cli.outputs import (
+    Dpi,
     Endings,
     Overwrite,
     Plot,
     PlotFormat,
+    PlotSize,
     PraatFiles,
     Tracks,
     outputs_in,
     plot_endings,
+    saving_options,
     track_endings,
     write_tracks,
 )
@@ -57,6 +60,8 @@ def recover(
     praat: PraatFiles = False,
     plot: Plot = False,
     plot_format: PlotFormat = None,
+    plot_size: PlotSize = None,
+    dpi: Dpi = None,
     speaker: Speaker = None,
     region: Region = None,
     rate: Rate = None,
@@ -77,11 +82,18 @@ def recover(
     endings = {_SPEECH: kinds.SOUND} | track_endings(csv=tracks, praat=praat)
     endings |= {_LIPS: kinds.LIP_TRACK} if tracks else {}
     endings |= plot_endings(_PLOT, wanted=plot, plot_format=plot_format)
+    saving = saving_options(plot_size, dpi, any_figure=plot or plot_format)
     outputs = outputs_in(output, [take.name for take in takes], endings)
     check_outputs(outputs, inputs=[model, *recordings(source, takes)], overwrite=overwrite)
     model_file = (require_file(model).absolute(), model.stat().st_mtime_ns)
     speak = partial(
-        _recover, model_file=model_file, folder=output, endings=endings, force=force, overwrite=overwrite
+        _recover,
+        model_file=model_file,
+        folder=output,
+        endings=endings,
+        saving=saving,
+        force=force,
+        overwrite=overwrite,
     )
     then = partial(_play, folder=output) if play else None
     try:
@@ -116,7 +128,14 @@ def _load(path: Path, modified: int) -> "SpeakerModel":
 
 
 def _recover(
-    take: Take, *, model_file: tuple[Path, int], folder: Path, endings: Endings, force: bool, overwrite: bool
+    take: Take,
+    *,
+    model_file: tuple[Path, int],
+    folder: Path,
+    endings: Endings,
+    saving: dict[str, Any],
+    force: bool,
+    overwrite: bool,
 ) -> str:
     from radarspeech.io.audio import write_audio
     from radarspeech.io.tracks import write_track
@@ -132,5 +151,7 @@ def _recover(
         from radarspeech.plots.figures import save_figure
         from radarspeech.plots.speech import recovery_figure
 
-        save_figure(outputs[ending], recovery_figure(recovery, title=take.name), overwrite=overwrite)
+        save_figure(
+            outputs[ending], recovery_figure(recovery, title=take.name), **saving, overwrite=overwrite
+        )
     return f"{take}: {recovery.alignment}, agreement {recovery.agreement:.2f} -> {outputs[_SPEECH]}"

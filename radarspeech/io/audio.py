@@ -16,7 +16,7 @@ from radarspeech.io import kinds
 from radarspeech.io.damage import Report, describe_gaps
 from radarspeech.io.media import open_media
 from radarspeech.io.output import atomic_path, output_path
-from radarspeech.signals import Array, Audio
+from radarspeech.signals import Array, Audio, sealed
 from radarspeech.signals.waveforms import check_rate
 
 MAX_SAMPLES = 200_000_000
@@ -109,7 +109,7 @@ def read_audio(path: str | Path) -> Audio:
         )
     if not np.isfinite(samples).all():
         raise RadarSpeechError(f"{path} holds NaN or infinite samples; export it again.")
-    return Audio(np.pad(samples, (lag, 0)) if lag > 0 else samples[-lag:], sound.rate)
+    return Audio(sealed(np.pad(samples, (lag, 0)) if lag > 0 else samples[-lag:]), sound.rate)
 
 
 def gather(blocks: Iterable[Array], *, name: Path | str, rate: float, duration: float) -> Array:

@@ -16,7 +16,7 @@ from radarspeech.io.columns import COLUMN_SUFFIXES, read_columns
 from radarspeech.io.damage import Damage, Report
 from radarspeech.io.headings import StatedRate
 from radarspeech.io.radio import RADIO_SUFFIXES, open_radio
-from radarspeech.signals import Array, Audio, Capture
+from radarspeech.signals import Array, Audio, Capture, sealed
 from radarspeech.signals.waveforms import check_rate
 
 MAX_HOURS = 24
@@ -142,7 +142,7 @@ def _collect(source: OpenCapture, name: Path | str) -> Capture:
     samples = gather(source.blocks, name=name, rate=source.rate, duration=source.duration)
     wiring = source.wiring
     microphone = None if wiring.microphone is None else Audio(samples[wiring.microphone], source.rate)
-    return Capture(wiring.radar(samples), source.rate, microphone)
+    return Capture(sealed(wiring.radar(samples)), source.rate, microphone)
 
 
 def _open(source: _Source, channels: Channels, name: Path | str, report: Report) -> OpenCapture:

@@ -13,21 +13,11 @@ from radarspeech.io import kinds
 from radarspeech.io.praat_files import is_praat_object, read_pitch_tier
 from radarspeech.io.tables import UNDEFINED, Table, read_table, write_table
 from radarspeech.signals import Array, FormantTrack, LipTrack, PitchTrack
-from radarspeech.signals.formants import FRICATION_HZ
+from radarspeech.signals.tables import LIPS, PITCH, Layout, formant_layout
 
 Track = TypeVar("Track", PitchTrack, LipTrack, FormantTrack)
 
-# For each field of a track, the columns that hold it.
-Layout = dict[str, list[str]]
-PITCH: Layout = {"times": ["time_s"], "f0": ["f0_hz"], "level": ["level"], "confidence": ["confidence"]}
-LIPS: Layout = {
-    "times": ["time_s"],
-    "width": ["width_px"],
-    "height": ["height_px"],
-    "center": ["center_x_px", "center_y_px"],
-    "confidence": ["confidence"],
-    "roll": ["roll_rad"],
-}
+_KINDS = {PitchTrack: kinds.PITCH_TRACK, LipTrack: kinds.LIP_TRACK, FormantTrack: kinds.FORMANT_TRACK}
 TWO_DIMENSIONAL = {"center", "frequencies", "bandwidths", "frication", "glottis", "nasal"}
 
 
@@ -55,15 +45,9 @@ def write_track(
     <BLANKLINE>
     """
     require_type("track", track, PitchTrack, LipTrack, FormantTrack)
-    if isinstance(track, FormantTrack):
-        layout, kind = _formant_layout(track.frequencies.shape[1]), kinds.FORMANT_TRACK
-    else:
-        layout, kind = (
-            (PITCH, kinds.PITCH_TRACK) if isinstance(track, PitchTrack) else (LIPS, kinds.LIP_TRACK)
-        )
-    values = np.column_stack([getattr(track, field) for field in layout])
-    header = [name for names in layout.values() for name in names]
-    write_table(path, header, map(np.ndarray.tolist, values), kind=kind, overwrite=overwrite)
+    columns, kind = track.columns(), next(kind for cls, kind in _KINDS.items() if isinstance(track, cls))
+    rows = map(np.ndarray.tolist, np.column_stack(list(columns.values())))
+    write_table(path, list(columns), rows, kind=kind, overwrite=overwrite)
 
 
 def read_pitch(path: str | Path) -> PitchTrack:
@@ -145,7 +129,7 @@ def read_formants(path: str | Path) -> FormantTrack:
         raise RadarSpeechError(
             f"{path}: F1 is undefined throughout; list the formants of a stretch of speech."
         )
-    return _build(FormantTrack, table, _formant_layout(n_formants))
+    return _build(FormantTrack, table, formant_layout(n_formants))
 
 
 def _defined(table: Table) -> Table:
@@ -159,19 +143,6 @@ def _defined(table: Table) -> Table:
             times = table.numbers("time_s")
             columns[name] = list(map(str, np.interp(times, times[known], table.numbers(name)[known])))
     return replace(table, columns=columns)
-
-
-def _formant_layout(n_formants: int) -> Layout:
-    return {
-        "times": ["time_s"],
-        "frequencies": [f"f{k + 1}_hz" for k in range(n_formants)],
-        "bandwidths": [f"b{k + 1}_hz" for k in range(n_formants)],
-        "voice": ["voice"],
-        "aspiration": ["aspiration"],
-        "frication": [f"frication_{hz}" for hz in FRICATION_HZ],
-        "glottis": ["glottis_hz", "glottis_bandwidth_hz"],
-        "nasal": ["nasal_pole_hz", "nasal_pole_bandwidth_hz", "nasal_zero_hz", "nasal_zero_bandwidth_hz"],
-    }
 
 
 def _build(make: Callable[..., Track], table: Table, layout: Layout) -> Track:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from radarspeech.io import kinds
 from radarspeech.io.audio import write_audio, write_wav
 from radarspeech.io.takes import Take
 from radarspeech.io.video import write_video
@@ -124,5 +125,6 @@ def write_synthetic_take(
         take.radar,
         np.round(32767 * np.array([capture.samples.real, capture.samples.imag])).astype(np.int16),
         capture.rate,
+        kind=kinds.SIMULATED_CAPTURE,
     )
     return take

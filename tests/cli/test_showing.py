@@ -5,6 +5,7 @@ import os
 
 import parselmouth
 import pytest
+from matplotlib.image import imread
 
 import radarspeech as rs
 
@@ -60,10 +61,24 @@ def test_mos_prints_saves_and_draws(cli, tmp_path):
         (tmp_path / f"{listener}.csv").write_text("listener,take,condition,score\n" + rows, "utf-8")
     ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}
     shown = cli(
-        "mos", "a.csv", "b.csv", "c.csv", "-o", "mos.csv", "--plot", "mos.png", cwd=tmp_path, env=ascii_only
+        "mos",
+        "a.csv",
+        "b.csv",
+        "c.csv",
+        "-o",
+        "mos.csv",
+        "--plot",
+        "mos.png",
+        "--plot-size",
+        5,
+        2,
+        "--dpi",
+        100,
+        cwd=tmp_path,
+        env=ascii_only,
     ).stdout
     assert "[b]mic 4.67 of 5 3.23 to 5.00 3 3" in " ".join(shown.replace("|", " ").split())
     rows = csv.DictReader((tmp_path / "mos.csv").read_text("utf-8").splitlines())
     assert [float(row["mean"]) for row in rows] == pytest.approx([14 / 3, 7 / 3])
-    assert (tmp_path / "mos.png").read_bytes().startswith(b"\x89PNG")
+    assert imread(tmp_path / "mos.png").shape[:2] == (200, 500)
     assert "a.csv exists" in cli("mos", "-o", "a.csv", "b.csv", cwd=tmp_path, status=1).stderr
