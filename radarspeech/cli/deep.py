@@ -47,7 +47,7 @@ def rvtall(
     overwrite: Overwrite = False,
 ) -> None:
     """Leave two subjects out at a time, train each set of streams, and judge the recovered speech."""
-    from radarspeech.deep import Experiment, read_rvtall, run_protocol, write_report
+    from radarspeech.deep import Experiment, read_rvtall, run_protocol, write_results
     from radarspeech.deep.multimodal.report import REPORT_FILES, report_outputs
     from radarspeech.deep.multimodal.rvtall import read_groups
     from radarspeech.deep.multimodal.whisper import TUNING
@@ -76,7 +76,7 @@ def rvtall(
         ):
             finished.append(fold)
             if run.writes:  # after each fold, since all of them take long
-                rows = write_report(output, finished, groups=group_of, overwrite=overwrite)
+                rows = write_results(output, finished, groups=group_of, overwrite=overwrite)
     if rows:
         terminal.table(HEADINGS, ([*map(str, row[:4]), *_figures(*row[4:6], row[-1])] for row in rows))
         terminal.say(f"Wrote {', '.join(REPORT_FILES)} in {output}")

@@ -86,7 +86,8 @@ class Take:
         require_numbers(**{name: value for name, value in numbers.items() if value is not None})
         for name in ("name", "speaker", "item"):
             require_type(name, getattr(self, name), str)
-        require_type("channels", self.channels, str, list, tuple, NoneType)
+        if not isinstance(self.channels, str | NoneType):
+            require_list("channels", self.channels, str)
         if self.region is not None:
             if len(sides := require_list("region", self.region, Real)) != 4:
                 raise RadarSpeechError(

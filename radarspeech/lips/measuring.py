@@ -16,6 +16,7 @@ from radarspeech.lips.threshold import threshold_lips
 from radarspeech.lips.visibility import A_MOUTH, mouth_odds
 from radarspeech.signals.fields import Array
 
+_SHORTEST_MEMORY = 20  # frames; a live tracker knows only the past, so it must follow it closely
 _REVIEW_STRIDE = 6  # frames between those on which the aligner checks the followed pose
 # The paper's rule is often wrong, and is there to be compared, so all that it finds is kept.
 _LEAST_CONFIDENCE = {"default": 0.25, "paper": 0}
@@ -37,9 +38,10 @@ class Lips(NamedTuple):
 class LipMeter:
     """Measures the batches of one clip, learning its light and the place of its mouth on the way."""
 
-    def __init__(self, finder: HeadFollower | FixedRegion, *, method: str) -> None:
+    def __init__(self, finder: HeadFollower | FixedRegion, *, method: str, batch: int) -> None:
         self._finder, self._method = finder, method
-        self._offset, self._light, self._segmenter = Drift(), Light(), Segmenter()
+        memory = max(batch, _SHORTEST_MEMORY)
+        self._offset, self._light, self._segmenter = Drift(memory), Light(memory), Segmenter()
 
     def measure(self, sightings: dict[int, Sighting]) -> dict[int, Lips]:
         """Return the lips of those sightings that show a mouth, under the same keys."""

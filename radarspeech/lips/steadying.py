@@ -21,15 +21,14 @@ _SHADING_SCALE = 9  # pixels
 class Drift:
     """A quantity that is measured once a batch, and must change smoothly from frame to frame."""
 
-    _MEMORY = 100  # frames
-
-    def __init__(self) -> None:
+    def __init__(self, memory: int) -> None:
+        self._memory = memory  # frames
         self._value: Array | None = None
         self._seen = 0
 
     def update(self, measured: Array, frames: int) -> Array:
         """Return a value for each frame of a batch, moving from the last batch's towards `measured`."""
-        memory = min(self._seen, self._MEMORY)  # so that a short first batch is soon outweighed
+        memory = min(self._seen, self._memory)  # so that a short first batch is soon outweighed
         self._seen += frames
         if self._value is None:
             self._value = measured
@@ -43,8 +42,8 @@ class Drift:
 class Light:
     """Takes exposure and colour cast out of each frame, and the slower shading out of each batch."""
 
-    def __init__(self) -> None:
-        self._shading = Drift()
+    def __init__(self, memory: int = 100) -> None:
+        self._shading = Drift(memory)
 
     def even(self, patches: Array) -> Array:
         """Return `MOUTH` patches, shape (n, rows, columns, 3), as float32 in which skin is about 1."""

@@ -118,7 +118,7 @@ class LipTracker:
         require_type("crops", crops, bool, np.bool_, int)
         self._method, self._keeps_crops, self._batch = method, crops, batch
         self._finder = HeadFollower() if region is None else FixedRegion(region)
-        self._meter = LipMeter(self._finder, method=method)
+        self._meter = LipMeter(self._finder, method=method, batch=int(batch))
         self._latest = -np.inf
         self._waiting: list[tuple[float, Sighting | None]] = []
         # The last frame that was given out, as the neighbour of the next; then those not yet given out.

@@ -88,6 +88,7 @@ def recover(
     capture : Capture, a file's name, or a PitchTrack of your own
         A track should have the level of the voice as well as F0, since the model reads both.
     video : a file's name, or a LipTrack of your own
+        A track without crops gives less clear words.
     model : SpeakerModel, or a file's name
         Of the person who speaks.
     offset : float, optional

@@ -1,6 +1,7 @@
 """A take as training sees it."""
 
 from dataclasses import dataclass
+from types import NoneType
 
 import numpy as np
 
@@ -48,6 +49,9 @@ class Example:
     recording: str = ""
 
     def __post_init__(self) -> None:
+        require_type("name", self.name, str)
+        require_type("recording", self.recording, str)
+        require_type("formants", self.formants, FormantTrack, NoneType)
         require_type("pitch", self.pitch, PitchTrack)
         require_type("lips", self.lips, LipTrack)
         envelope, usable = np.array(self.envelope), np.array(self.usable, bool)

@@ -7,9 +7,10 @@ from radarspeech.signals import FRAME_RATE, Array, PitchTrack
 from radarspeech.speaker.agreement import LONGEST_GUESS, Match
 from radarspeech.speaker.appearance import MouthTrack
 from radarspeech.speaker.synchrony import Synchrony
+from radarspeech.speaker.utterances import shifted, widened
 
 # All in frames.
-_MOMENT = 80  # over which the mouth must have moved
+_MOMENT = 100  # over which the mouth must have moved
 _STRETCH = 900  # over which it must go with the voice
 _LEAST_VOICE = 100  # in a stretch that is judged
 _UNSETTLED = 25  # at its end, whose cues lack their context
@@ -17,7 +18,8 @@ _REVIEW_EVERY = 50
 _LATEST_CAMERA = 30
 _SMALLEST_LAG = 4  # anything less is the scatter of single utterances
 
-_LENIENCE = 0.65  # of the limit for files, in which each utterance finds its own lag
+_STILL = 0.15  # of a voice's loudness; lips that predict less change than this are not speaking
+_LENIENCE = 0.8  # of the limit for files, until it has been crossed: cut words and live trackers agree less
 
 
 class AgreementMonitor:
@@ -47,13 +49,12 @@ class AgreementMonitor:
         if self.lag:
             appearance = appearance.take(np.arange(end) + self.lag, axis=0, mode="clip")
         moment = slice(max(end - _MOMENT, 0), end)
-        observed = self._synchrony.voice_cues(pitch, since=moment.start)
-        expected = self._synchrony.cues.expected(appearance, moment)
+        loudness = self._synchrony.cues.expected(appearance, moment)[:, 0] / self._synchrony.cues.level_weight
 
         was_audible, self.silenced = self.silenced is None, None
         if not len(mouth.times) or now - mouth.times[-1] > LONGEST_GUESS:
             self.silenced = "No mouth is seen."
-        elif Match.between(observed, expected, slice(0, len(expected)), max_lag=0).is_still:
+        elif np.ptp(loudness) < _STILL:
             self.silenced = "The mouth is still."
         elif self._disagrees:
             self.silenced = "The lips do not go with the voice."
@@ -71,9 +72,16 @@ class AgreementMonitor:
         earliest = -self._synchrony.max_lag
         lag = earliest + int(products[_LATEST_CAMERA + earliest :].argmax())
         moved = expected.take(np.arange(len(expected)) + lag, axis=0, mode="clip")
-        # Pauses always agree, so only the frames near the voice, with the mouth in view, count.
-        near = np.flatnonzero(observed[judged, 0])
-        match = Match.between(observed[near], moved[near], slice(0, len(near)), max_lag=0)
-        self._disagrees = match.agreement < _LENIENCE * self._synchrony.limit
+        utterances = (
+            widened(shifted(frames, -stretch.start), 0, within=judged)
+            for frames in self._synchrony.voice.utterances(pitch)
+        )
+        matches = [
+            self._synchrony.match(observed, moved, frames)
+            for frames in utterances
+            if frames.stop > frames.start
+        ]
+        limit = self._synchrony.limit * (1 if self._disagrees else _LENIENCE)
+        self._disagrees = sum(matches, Match()).agreement < limit
         if not self._disagrees:
             self.lag = lag if abs(lag) >= _SMALLEST_LAG else 0

@@ -95,7 +95,7 @@ def test_a_users_file_that_looks_like_a_result_is_kept(results, tmp_path, name, 
 
 
 def test_results_of_the_first_release_are_known(results, tmp_path):
-    assert kinds.SPEAKER_MODEL.matches(Path(__file__).parents[1] / "speaker" / "format-1-paper.npz")
+    assert kinds.SPEAKER_MODEL.matches(Path(__file__).parents[1] / "stored" / "format-1-paper.npz")
     assert kinds.SOUND.matches(shutil.copy(Path(__file__).parent / "first-release.wav", tmp_path / "a.wav"))
     (tmp_path / "a.html").write_text(re.sub('<meta name="generator".*', "", (results / "a.html").read_text()))
     assert kinds.LISTENING_TEST.matches(tmp_path / "a.html")
