@@ -16,12 +16,13 @@ SKIN = 150
 _CROP = np.s_[:, 5:45, 8:56]
 _NOSE_AND_CHEEKS = np.s_[:, :10, 10:54]
 _SHADING_SCALE = 9  # pixels
+_MEMORY = 100  # frames
 
 
 class Drift:
     """A quantity that is measured once a batch, and must change smoothly from frame to frame."""
 
-    def __init__(self, memory: int) -> None:
+    def __init__(self, memory: int = _MEMORY) -> None:
         self._memory = memory  # frames
         self._value: Array | None = None
         self._seen = 0
@@ -42,7 +43,7 @@ class Drift:
 class Light:
     """Takes exposure and colour cast out of each frame, and the slower shading out of each batch."""
 
-    def __init__(self, memory: int = 100) -> None:
+    def __init__(self, memory: int = _MEMORY) -> None:
         self._shading = Drift(memory)
 
     def even(self, patches: Array) -> Array:
