@@ -15,9 +15,13 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-import parselmouth
 
 import radarspeech as rs
+
+PRAAT = """
+import sys, parselmouth
+parselmouth.Sound(sys.argv[1]).to_pitch_ac(time_step=0.01, pitch_floor=60, pitch_ceiling=450)
+"""
 
 
 def seconds(call: Callable[[], object], *, repeat: int = 3) -> float:
@@ -37,10 +41,6 @@ def write_capture(path: Path, *, duration: float, copies: int) -> None:
             file.writeframes((32767 * np.c_[samples.real, samples.imag]).astype("<i2").tobytes())
 
 
-def run_praat(path: Path) -> None:
-    parselmouth.Sound(str(path)).to_pitch_ac(time_step=0.01, pitch_floor=60, pitch_ceiling=450)
-
-
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "capture.wav"
@@ -48,7 +48,9 @@ def main() -> None:
         for label, duration, copies in (("3 s", 3, 1), ("30 min", 60, 30)):
             write_capture(path, duration=duration, copies=copies)
             ours = seconds(partial(subprocess.run, command, check=True, capture_output=True))
-            print(f"{label} capture: {ours:.2f} s; Praat {seconds(partial(run_praat, path), repeat=1):.2f} s")
+            script = [sys.executable, "-c", PRAAT, str(path)]
+            praat = seconds(partial(subprocess.run, script, check=True), repeat=1 if copies > 1 else 5)
+            print(f"{label} capture: {ours:.2f} s; a Parselmouth script {praat:.2f} s")
 
     n = np.arange(20_000)
     signal = sum(np.cos(0.44 * k * n) / k for k in (1, 2, 3)) + np.random.default_rng(0).normal(

@@ -12,6 +12,8 @@ vibration = rs.demodulate(rs.simulate(vowel, scene="bench", rng=0).capture)
 ours = rs.vmd(vibration, n_modes=3, start=[130, 300, 450])
 print(f"Centres at {ours.centres.round()} Hz after {ours.iterations} iterations")
 
+print(f"The tracker's modes, which follow the glide: {rs.track_modes(vibration).centres.round()} Hz")
+
 difference = rs.vmd(vibration, engine="vmdpy").modes - rs.vmd(vibration).modes
 print(
     f"Distance from vmdpy: {np.linalg.norm(difference) / np.linalg.norm(vibration.samples):.0e} of the signal"

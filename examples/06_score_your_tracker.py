@@ -3,7 +3,6 @@
 import numpy as np
 
 import radarspeech as rs
-from radarspeech.radar.simulation import CONDITIONS
 
 
 def my_tracker(capture: rs.Capture) -> rs.PitchTrack:
@@ -23,11 +22,11 @@ times = np.arange(600) / 100
 speaking = np.sin(2 * np.pi * 0.9 * times) > -0.3
 voice = rs.PitchTrack(times, np.where(speaking, 125 + 25 * np.sin(4 * times), np.nan))
 
-print("Frames wrong, % (simulated radar)\ncondition    mine  built in")
-for name in CONDITIONS:
+print("F0 frame error, % (simulated radar)\ncondition    mine  built in")
+for name in rs.CONDITIONS:
     simulation = rs.simulate(voice, scene=name, rng=0)
     mine, built_in = (
         rs.compare_pitch(tracker(simulation.capture), simulation.pitch)
         for tracker in (my_tracker, rs.track_pitch)
     )
-    print(f"{name:9}{mine.frames_wrong:8.1f}{built_in.frames_wrong:10.1f}")
+    print(f"{name:9}{mine.ffe:8.1f}{built_in.ffe:10.1f}")

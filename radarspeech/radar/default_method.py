@@ -17,6 +17,8 @@ from radarspeech.radar.voicing import voicing_cues, voicing_odds
 from radarspeech.signals import Array
 
 _PATH_REACH = 2  # frames by which voicing may outlast the path
+# On a speaker that it has not learned, the network errs towards voicing. More than this costs soft frames.
+_LEAST_ODDS = 0.4
 _LEVEL_REACH = 10  # frames
 _OVERSHOOT = 2 ** (1 / 24)  # an F0 up to 50 cents outside the range is given as its limit
 
@@ -46,7 +48,7 @@ class Evidence:
 
     def voiced(self) -> Array:
         """The frames that are."""
-        return self.possible & (voicing_odds(self.cues) > 0)
+        return self.possible & (voicing_odds(self.cues) > _LEAST_ODDS)
 
 
 def analyse(baseband: Array, *, fmin: float, fmax: float, background: Background | None = None) -> Array:

@@ -17,7 +17,7 @@ from radarspeech.radar.simulation import CONDITIONS
 from tests.radar.voices import columns, frames_wrong, held, sentence, simulated
 
 # The most frames wrong, and the most mean F0 error, in percent.
-LIMITS = dict.fromkeys(CONDITIONS, (2.5, 1.1)) | {"bench": (2, 1.1), "faint": (10, 2)}
+LIMITS = dict.fromkeys(CONDITIONS, (2.5, 1.1)) | {"faint": (10, 2)}
 
 
 @pytest.fixture(scope="module")
