@@ -1,6 +1,7 @@
 """Print the table of words understood and ESTOI on GRID: ``python benchmarks/intelligibility.py 60 800``.
 
-The arguments are the numbers of training takes. Video and sound are real; the radar is simulated.
+The arguments are the numbers of training takes. The rows that take something away are run for the first alone.
+Video and sound are real; the radar is simulated.
 """
 
 import sys
@@ -63,7 +64,7 @@ HEARD = {take.name: rs.read_audio(take.video) for take in TEST}
 FAINT = {
     take.name: take
     for part in ("train", "test")
-    for take in grid.takes(part, max(*COUNTS, 60), condition="faint")
+    for take in grid.takes(part, max(COUNTS[0], 60), condition="faint")
 }
 ROWS = {
     "The paper's method": {"method": "paper"},
@@ -77,7 +78,8 @@ ROWS = {
 print("| Speech |", *(f"Words, %, {count} takes | ESTOI |" for count in COUNTS))
 print("|---" * (1 + 2 * len(COUNTS)) + "|")
 for label, settings in ROWS.items():
-    print(f"| {label} |", *(f"{recovered(count, **settings)} |" for count in COUNTS), flush=True)
+    row = [recovered(count, **settings) if count == COUNTS[0] or not settings else "|" for count in COUNTS]
+    print(f"| {label} |", *(f"{cell} |" for cell in row), flush=True)
 for label, speak in {"Resynthesis": rs.resynthesize, "Microphone": lambda speech: speech}.items():
     print(
         f"| {label} |" + f" {cells((name, speak(speech)) for name, speech in HEARD.items())} |" * len(COUNTS)
