@@ -1,6 +1,6 @@
 """Print the table of words understood and ESTOI on GRID: ``python benchmarks/intelligibility.py 60 800``.
 
-The arguments are the numbers of training takes. The rows that take something away are run for the first alone.
+The arguments are the numbers of training takes. Only the default is run for any but the first.
 Video and sound are real; the radar is simulated.
 """
 

@@ -48,6 +48,5 @@ estoi = np.mean(
     ]
 )
 print(f"Words right {words:.0f} %, ESTOI {estoi:.2f}, greatest delay after a block {max(delays):.2f} s")
-print(
-    f"{100 * np.mean(costs[FRAMES:]) * FRAMES / CLIP:.0f} % of a core; 99 % of blocks within {1e3 * np.percentile(costs[FRAMES:], 99):.0f} ms"
-)
+share, slowest = np.mean(costs[FRAMES:]) * FRAMES / CLIP, np.percentile(costs[FRAMES:], 99)
+print(f"{100 * share:.0f} % of a core; 99 % of blocks within {1e3 * slowest:.0f} ms")

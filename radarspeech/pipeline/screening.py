@@ -7,7 +7,6 @@ import numpy as np
 
 from radarspeech.errors import RadarSpeechError, warn
 from radarspeech.signals import FRAME_RATE, Example
-from radarspeech.speaker.agreement import GROSS_DISAGREEMENT
 from radarspeech.speaker.synchrony_fitting import SynchronyFit, fit_synchrony
 from radarspeech.speaker.training_set import Utterance, spoken_frames, training_utterances
 
@@ -15,6 +14,7 @@ FEWEST_UTTERANCES = 2
 MOST_SPEECH_HOURS = 10
 
 _ROUNDS = 3
+_SURELY_PAIRED, _ABOVE_CHANCE = 0.7, 0.07  # takes of one word agree well, with each other too
 _WORTH_REFITTING = 0.03  # of the utterances
 
 
@@ -40,17 +40,39 @@ def screen(examples: list[Example], *, left_out: list[str], live: bool, rng: np.
         agreements = {utterance: match.agreement for utterance, match in timing.matches.items()}
         if (limit := timing.synchrony.least_agreement) is None:
             break
-        if (usual := np.median(list(agreements.values()))) < GROSS_DISAGREEMENT:
-            raise RadarSpeechError(
-                f"In most takes the lips do not go with the voice (agreement {usual:.2f}); check that "
-                "each video is of its own take, and that the offsets are right."
-            )
+        _check_pairing(timing)
         utterances = [utterance for utterance in utterances if agreements[utterance] >= limit]
         left_out = left_out + _lost_takes(agreements, limit)
         if len(utterances) >= (1 - _WORTH_REFITTING) * len(agreements):
             break
     used = {utterance.example for utterance in utterances}
     return Screened(utterances, timing, left_out, sum(len(spoken_frames(e)) for e in used) - len(utterances))
+
+
+def _check_pairing(timing: SynchronyFit) -> None:
+    """With most takes wrong, none stands out. Then their own lips fit no better than another take's."""
+    cues, usual = (
+        list(timing.held_out_cues.values()),
+        np.median([m.agreement for m in timing.matches.values()]),
+    )
+    if usual > _SURELY_PAIRED:
+        return
+    others = dict(
+        zip(timing.held_out_cues, cues[1:] + cues[:1] if len(cues) > 1 else [cues[0][::-1]], strict=True)
+    )
+    observed = {example: timing.synchrony.voice_cues(example.pitch) for example in others}
+    others = {example: np.resize(rows, observed[example].shape) for example, rows in others.items()}
+    by_chance = np.median(
+        [
+            timing.synchrony.match(observed[u.example], others[u.example], u.frames).agreement
+            for u in timing.matches
+        ]
+    )
+    if usual < by_chance + _ABOVE_CHANCE:
+        raise RadarSpeechError(
+            f"In most takes the lips do not go with the voice (agreement {usual:.2f}, by chance "
+            f"{by_chance:.2f}); check that each video is of its own take, and that the offsets are right."
+        )
 
 
 def _lost_takes(agreements: dict[Utterance, float], limit: float) -> list[str]:

@@ -44,8 +44,8 @@ class Track:
             joined[name] = np.concatenate(parts)
         return cls._of_checked(joined)
 
-    def frames(self, rows: slice) -> Self:
-        """Return the frames of the slice `rows`, at their own times."""
+    def frames(self, rows: slice | Array) -> Self:
+        """Return the frames that `rows` selects, at their own times."""
         require_type("rows", rows, slice, np.ndarray)
         return self._of_checked({name: values[rows].copy() for name, values in self._arrays().items()})
 

@@ -219,3 +219,8 @@ def test_a_camera_whose_delay_differs_between_takes_is_learned_and_allowed_for(
     for delay in (0.0, 0.2):
         speech = rs.recover(clean.pitch, late(clean.lips, delay), model, offset=0).speech
         assert rs.intelligibility(speech, clean.speech)[1] > 0.75
+
+
+def test_training_is_refused_when_every_video_is_another_takes(examples):
+    with pytest.raises(rs.RadarSpeechError, match="In most takes the lips do not go"):
+        rs.fit_speaker([replace(e, lips=examples[n - 1].lips) for n, e in enumerate(examples)])

@@ -1,4 +1,4 @@
-"""Files that the first release wrote predict as they did then. They stand for users' files."""
+"""Files that earlier code wrote predict as they did then. They stand for users' files."""
 
 import json
 import zipfile
@@ -139,3 +139,11 @@ def test_a_deep_multimodal_model_predicts_as_it_did(deep, folder, stored, tracks
     deep.MultimodalModel.load(folder / "multimodal").save(tmp_path / "format-2")
     for model in map(deep.MultimodalModel.load, (folder / "multimodal", tmp_path / "format-2")):
         assert model.layers(streams).log_mel == pytest.approx(stored["multimodal.log_mel"], abs=0.01)
+
+
+def test_a_model_of_format_2_predicts_as_it_did(tracks):
+    """It has a latency, and was trained on the sample takes. Its prediction is for the same inputs."""
+    recovery = rs.recover(*tracks, HERE / "format-2-default.npz", offset=0.2, force=True)
+    assert (
+        spectral_distance(recovery, rs.read_audio(HERE / "format-2-default.wav").samples) < SPECTRAL_TOLERANCE
+    )
