@@ -71,7 +71,7 @@ def predict(
     offset: Offset = None,
     min_confidence: Annotated[
         float | None,
-        typer.Option(min=0, max=1, help="Below this, answer 'none of these'; by default, the model's 0.9."),
+        typer.Option(min=0, max=1, help="Below this, answer 'none of these'; 0.9, or 0.5 with --segments."),
     ] = None,
     region: Region = None,
     rate: Rate = None,

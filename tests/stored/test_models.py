@@ -118,6 +118,10 @@ def test_a_deep_command_model_answers_as_it_did(deep, folder, stored, tracks, tm
     deep.CommandModel.load(folder / "commands").save(tmp_path / "format-2")
     for model in map(deep.CommandModel.load, (folder / "commands", tmp_path / "format-2")):
         assert model.classifier.predict_proba(said) == pytest.approx(stored["classifier.chances"], abs=1e-3)
+        assert model.classifier.recognise(said)[1] == pytest.approx(
+            stored["classifier.chances"].max(axis=1), abs=1e-3
+        )
+        assert np.array_equal(model.motion(tracks[1]).values, motion.values)
         clock = model.timing.placed(Recording(throat, motion, tracks[1].duration, None)).clock
         assert clock.offset == pytest.approx(stored["commands.offset"], abs=1e-3)
 

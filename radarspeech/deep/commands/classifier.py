@@ -54,7 +54,7 @@ class CommandClassifier(ClassifierMixin, BaseEstimator):
         What the speech branch reads.
     min_confidence : float, optional
         Below it, `predict` answers `NONE_OF_THESE`. By default 0.9 after `calibrate`, which rejects nine
-        in ten utterances of labels that were not trained; before, a probability of 0.2.
+        in ten utterances of the labels that it held out; before, a probability of 0.2.
     epochs : int, optional
         By default 12, or more for a small set.
     seed : int
@@ -167,15 +167,17 @@ class CommandClassifier(ClassifierMixin, BaseEstimator):
         """Return the likeliest label of each command, or `NONE_OF_THESE`."""
         return self.recognise(commands)[0]
 
-    def recognise(self, commands: Sequence[Command]) -> tuple[Array, Array]:
+    def recognise(
+        self, commands: Sequence[Command], *, rejection: float = CALIBRATED_CONFIDENCE
+    ) -> tuple[Array, Array]:
         """Return what `predict` does, and the confidence in each command's likeliest label, from 0 to 1.
 
         After `calibrate`, that is the share of untrained speech which is less like a command than this
-        is. Before, it is the label's probability.
+        is, and `rejection` is the default of `min_confidence`. Before, it is the label's probability.
         """
         learned, least = self._learned, self.min_confidence
         if least is None:
-            least = UNCALIBRATED_CONFIDENCE if learned.unknown is None else CALIBRATED_CONFIDENCE
+            least = UNCALIBRATED_CONFIDENCE if learned.unknown is None else rejection
         require_numbers(min_confidence=least)
         labels, confidences = [np.zeros(0, str)], [np.zeros(0)]
         for features in self._batches(commands):

@@ -46,5 +46,8 @@ class MouthMotion:
         ]
         means = [rows.mean(axis=0) for rows in pixels]
         changes = np.vstack([rows - mean for rows, mean in zip(pixels, means, strict=True)])
-        axes = Projection(np.mean(means, axis=0), leading_axes(changes, MOTION_AXES, rng))
-        return cls(tuning.DESCRIPTOR, axes, tuning.DETRENDING)
+        axes = leading_axes(changes, MOTION_AXES, rng)
+        # The classifier standardises each channel, which would lift a weak axis's noise to the level of
+        # the strongest. So each channel is made a mixture of them all.
+        mixed = axes @ np.linalg.qr(rng.standard_normal((axes.shape[1],) * 2, np.float32))[0]
+        return cls(tuning.DESCRIPTOR, Projection(np.mean(means, axis=0), mixed), tuning.DETRENDING)

@@ -10,7 +10,7 @@ from types import NoneType
 import numpy as np
 
 from radarspeech.deep.arguments import check_run
-from radarspeech.deep.commands.classifier import NONE_OF_THESE, CommandClassifier
+from radarspeech.deep.commands.classifier import CALIBRATED_CONFIDENCE, NONE_OF_THESE, CommandClassifier
 from radarspeech.deep.commands.features import Command
 from radarspeech.deep.commands.model import CommandModel, as_command_model
 from radarspeech.deep.commands.mouth import MouthMotion
@@ -26,6 +26,7 @@ from radarspeech.pipeline.measuring import as_takes
 from radarspeech.progress import Progress, part_of
 from radarspeech.signals import FRAME_RATE, frame_times
 
+MARKED_CONFIDENCE = 0.5  # a stretch that someone marked is far likelier to be a command than any speech is
 QUIET = 0.3  # of the commands' level; a stretch that stays below it is a pause
 TRIES = 10  # at finding a pause, for each segment
 STRAY = 0.25  # of a prompt's length; an utterance beside it that is no longer is a grunt, and no part of it
@@ -124,7 +125,8 @@ def recognise_commands(
         Takes, or a folder or manifest of them. With segments, only those that they name are read.
     segments : sequence of Segment, or str or Path, optional
         The stretches to name, or a file for `read_segments`. They need no labels. By default the
-        utterances are found in the radar.
+        utterances are found in the radar. The classifier's `min_confidence` is by default 0.9 for those,
+        and 0.5 for segments.
     model : CommandModel, or str or Path
         From `train_commands`, or its file.
     region : (left, top, width, height), optional
@@ -157,12 +159,12 @@ def recognise_commands(
     require_functions(progress=progress)
     takes = _named(takes, marked) if marked else takes
     read = partial(sense, use_sound_track=False, find_utterances=not marked)
-    rows = _by_take(marked or [])
+    rows, rejection = _by_take(marked or []), MARKED_CONFIDENCE if marked else CALIBRATED_CONFIDENCE
     answers: dict[Segment, tuple[str, float]] = {}
     by_name = {take.name: take for take in takes}
     for name, sensed in _each(read, takes, jobs=jobs, progress=progress):
         rows[name], commands = _asked(by_name[name], sensed, rows.get(name), model)
-        labels, confidences = model.classifier.recognise(commands)
+        labels, confidences = model.classifier.recognise(commands, rejection=rejection)
         answers |= zip(rows[name], zip(labels.tolist(), confidences.tolist(), strict=True), strict=True)
     asked = marked or [one for name in by_name for one in rows.get(name, [Segment(name, 0, 1 / FRAME_RATE)])]
     results = [answers.get(segment, ("", np.nan)) for segment in asked]
