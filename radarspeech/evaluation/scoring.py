@@ -18,6 +18,7 @@ from radarspeech.pipeline.batch import Outcome, attempt, run_each
 from radarspeech.pipeline.measuring import (
     Measured,
     as_takes,
+    check_measuring,
     formants_of,
     has_own_microphone,
     measure,
@@ -74,6 +75,7 @@ def evaluate(
     require_integers(jobs=jobs)
     require_functions(progress=progress)
     takes, model = as_takes(takes, region=region), as_model(model)
+    check_measuring(method=model.method, fmin=fmin, fmax=fmax, cache=cache)
     measure_one = partial(measure, method=model.method, fmin=fmin, fmax=fmax, cache=cache)
     score_one = partial(_score, measure_one, model, offset_from_sound=offset_from_sound, force=force)
     size = -(-len(takes) // (_BATCHES_PER_WORKER * effective_n_jobs(jobs or 1)))

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
-from radarspeech.errors import RadarSpeechError, require_file, require_type, warn
+from radarspeech.errors import RadarSpeechError, require_file, warn
 from radarspeech.io.archives import Format
 
 Result = TypeVar("Result")
@@ -31,7 +31,6 @@ def cached(
     """
     if folder is None:
         return compute()
-    require_type("cache", folder, str, Path)
     stamps = [
         (path.resolve(), path.stat().st_size, path.stat().st_mtime_ns) for path in map(require_file, files)
     ]

@@ -4,20 +4,25 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from types import NoneType
 
 import numpy as np
 
 from radarspeech.dsp.smoothing import smooth
-from radarspeech.errors import require_type, warn
+from radarspeech.errors import warn
 from radarspeech.io.takes import Take
 from radarspeech.lips.region import Region
 from radarspeech.pipeline.alignment import DRIFT_MATTERS_AFTER, Alignment, align_cues, with_drift
 from radarspeech.pipeline.batch import run_reporting
-from radarspeech.pipeline.measuring import SAME_START, Measured, as_takes, measure, recording_of
-from radarspeech.pipeline.methods import Method, check_method, stage_method_for
+from radarspeech.pipeline.measuring import (
+    SAME_START,
+    Measured,
+    as_takes,
+    check_measuring,
+    measure,
+    recording_of,
+)
+from radarspeech.pipeline.methods import Method
 from radarspeech.progress import Progress
-from radarspeech.radar.tracker import check_settings
 from radarspeech.signals import FRAME_RATE, Array, Example, LipTrack, PitchTrack, frame_times, interpolate
 from radarspeech.speaker.synchrony_fitting import cues_of, fit_synchrony
 from radarspeech.speaker.training_set import training_utterances, usable_frames
@@ -57,9 +62,7 @@ def load_examples(
     >>> len(examples), left_out
     (2, [])
     """
-    check_method(method)
-    check_settings(method=stage_method_for(method), fmin=fmin, fmax=fmax)
-    require_type("cache", cache, str, Path, NoneType)
+    check_measuring(method=method, fmin=fmin, fmax=fmax, cache=cache)
     takes = as_takes(takes, region=region)
     # A manifest may cut many takes from one recording, which is measured once.
     recordings = list({recording_of(take): take for take in takes}.values())

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from types import NoneType
 from typing import Any
 
 from radarspeech.errors import RadarSpeechError, require_type
@@ -17,9 +18,10 @@ from radarspeech.lips.region import Region
 from radarspeech.lips.tracker import track_lips
 from radarspeech.pipeline.alignment import MAX_OFFSET, Alignment, align_pitch
 from radarspeech.pipeline.cache import cached
-from radarspeech.pipeline.methods import stage_method_for
+from radarspeech.pipeline.methods import check_method, stage_method_for
 from radarspeech.praat import praat_formants, praat_pitch
 from radarspeech.radar.pitch import track_pitch
+from radarspeech.radar.tracker import check_settings
 from radarspeech.signals import Array, Audio, FormantTrack, LipTrack, PitchTrack
 from radarspeech.vocoder.envelope import spectral_envelope
 from radarspeech.vocoder.resonators import SPEECH_RATE
@@ -81,6 +83,13 @@ def measure(
     return cached(
         compute, cache, file_format=CACHE_FILE, files=take.files, settings=settings, module=__name__
     )
+
+
+def check_measuring(*, method: str, fmin: float | None, fmax: float | None, cache: str | Path | None) -> None:
+    """Raise at once for settings with which every take would fail."""
+    check_method(method)
+    check_settings(method=stage_method_for(method), fmin=fmin, fmax=fmax)
+    require_type("cache", cache, str, Path, NoneType)
 
 
 def recording_of(take: Take) -> Take:

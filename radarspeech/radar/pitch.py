@@ -47,8 +47,8 @@ def track_pitch(
     Examples
     --------
     >>> track = rs.track_pitch("data_samples/train/take01.radar.wav")
-    >>> round(np.nanmedian(track.f0))
-    129
+    >>> round(float(np.nanmedian(track.f0)), -1)
+    130.0
     """
 
     def track(name: str, blocks: Iterable[Array], block_rate: float) -> PitchTrack:

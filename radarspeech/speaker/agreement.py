@@ -16,7 +16,7 @@ LONGEST_GUESS = 0.5
 # Chosen on held-out takes of GRID's first speaker, against the videos of other takes and other people.
 _CUE_WEIGHTS = (2, 1)
 _LAG_PENALTY = 0.3  # at the largest lag, which helps a wrong video more often than a right one
-_SHARE_OF_USUAL = 0.72
+_SHARE_OF_USUAL = 0.7
 _SCATTER = 1.75  # interquartile ranges
 _FEWEST_FOR_CALIBRATION = 8
 _STILL = 0.25  # lips that predict less than this share of the voice's changes are not speaking

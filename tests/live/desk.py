@@ -3,8 +3,10 @@ each opening. It reads its configuration once, so whatever uses it runs in a pro
 
 import ctypes.util
 import os
+import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -57,4 +59,6 @@ def start(*arguments, env):
     """Start the program, to be talked to."""
     command = [sys.executable, "-m", "radarspeech", *map(str, arguments)]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    return subprocess.Popen(command, env=env, text=True, **pipes)
+    # A shell has its background jobs ignore Ctrl-C, and their children would too.
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    return subprocess.Popen(command, env=env, text=True, preexec_fn=heed_ctrl_c, **pipes)
