@@ -14,6 +14,8 @@ FEWEST_UTTERANCES = 2
 MOST_SPEECH_HOURS = 10
 
 _ROUNDS = 3
+# The limit goes by the best quarter, as many may be wrong. It was chosen on GRID.
+_SHARE_OF_GOOD, _SCATTER = 0.44, 4
 _SURELY_PAIRED, _ABOVE_CHANCE = 0.7, 0.07  # takes of one word agree well, with each other too
 _WORTH_REFITTING = 0.03  # of the utterances
 
@@ -37,10 +39,12 @@ def screen(examples: list[Example], *, left_out: list[str], live: bool, rng: np.
     for _ in range(_ROUNDS):
         _check_amount(utterances, left_out)
         timing = fit_synchrony(utterances, rng, live=live)
-        agreements = {utterance: match.agreement for utterance, match in timing.matches.items()}
-        if (limit := timing.synchrony.least_agreement) is None:
+        if timing.synchrony.least_agreement is None:  # too few to judge
             break
         _check_pairing(timing)
+        agreements = timing.microphone_agreements
+        good, best = np.quantile(list(agreements.values()), [0.75, 0.9])
+        limit = min(_SHARE_OF_GOOD * good, good - _SCATTER * (best - good))
         utterances = [utterance for utterance in utterances if agreements[utterance] >= limit]
         left_out = left_out + _lost_takes(agreements, limit)
         if len(utterances) >= (1 - _WORTH_REFITTING) * len(agreements):

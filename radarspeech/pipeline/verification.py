@@ -17,7 +17,7 @@ STRETCH = 2.5  # seconds of voice that are judged together, so that one odd word
 _SPEAKING = 0.5  # of a voice's loudness; lips that predict more are speaking
 _SHORTEST_SPEECH = 0.25  # seconds
 _SHORTEST_GAP = 0.2
-_SAME_OFFSET = 0.1
+_SAME_OFFSET = 0.04
 
 Span = tuple[float, float]
 

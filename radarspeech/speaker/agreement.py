@@ -15,9 +15,10 @@ LONGEST_GUESS = 0.5
 
 # Chosen on held-out takes of GRID's first speaker, against the videos of other takes and other people.
 _CUE_WEIGHTS = (2, 1)
-_LAG_PENALTY = 0.3  # at the largest lag, which helps a wrong video more often than a right one
-_SHARE_OF_USUAL = 0.7
+_LAG_PENALTY, _MOST_PENALTY = 1.3, 0.7
+_SHARE_OF_USUAL = 0.67
 _SCATTER = 1.75  # interquartile ranges
+_LOWEST_LIMIT = 0.1  # a frozen picture scores 0
 _FEWEST_FOR_CALIBRATION = 8
 _STILL = 0.25  # lips that predict less than this share of the voice's changes are not speaking
 
@@ -31,20 +32,27 @@ class Match:
     expected_power: float = 0.0
 
     @classmethod
-    def between(cls, observed: Array, expected: Array, frames: slice, *, max_lag: int) -> "Match":
-        """Match the cues of the voice with those that the lips predict, at the best lag."""
-        around = widened(frames, max_lag, within=slice(0, len(expected)))
+    def between(
+        cls, observed: Array, expected: Array, frames: slice, *, max_lag: int, wary: bool = True
+    ) -> "Match":
+        """Match the cues of the voice with those that the lips predict, at the best lag.
+
+        Among many lags a wrong video finds one that fits fairly. So if `wary`, the larger the lag, the more
+        that a match falls short of perfect counts against it.
+        """
+        around, weights = (
+            widened(frames, max_lag, within=slice(0, len(expected))),
+            np.repeat(_CUE_WEIGHTS, observed.shape[1] // 2),
+        )
         observed, expected = (
-            (cues[around] - cues[frames].mean(axis=0)) * _CUE_WEIGHTS for cues in (observed, expected)
+            (cues[around] - cues[frames].mean(axis=0)) * weights for cues in (observed, expected)
         )
-        frames, penalty = (
-            shifted(frames, -around.start),
-            _LAG_PENALTY * (np.arange(-max_lag, max_lag + 1) / max(max_lag, 1)) ** 2,
-        )
-        products = cross_correlation(observed, expected, frames, reach=max_lag) * (1 - penalty)
-        return cls(
-            float(products.max()), *(float(np.sum(cues[frames] ** 2)) for cues in (observed, expected))
-        )
+        frames, lags = shifted(frames, -around.start), np.arange(-max_lag, max_lag + 1) / max(max_lag, 1)
+        penalty = np.minimum(_LAG_PENALTY * lags**2, _MOST_PENALTY)
+        powers = [float(np.sum(cues[frames] ** 2)) for cues in (observed, expected)]
+        products = cross_correlation(observed, expected, frames, reach=max_lag)
+        shortfalls = np.maximum(np.sqrt(np.prod(powers)) - products, 0)
+        return cls(float(np.max(products - wary * penalty * shortfalls)), *powers)
 
     def __add__(self, other: "Match") -> "Match":
         return Match(
@@ -74,4 +82,4 @@ def calibrate(agreements: list[float]) -> float | None:
     if len(agreements) < _FEWEST_FOR_CALIBRATION:
         return None
     lower, median, upper = np.quantile(agreements, [0.25, 0.5, 0.75])
-    return float(min(_SHARE_OF_USUAL * median, median - _SCATTER * (upper - lower)))
+    return float(max(min(_SHARE_OF_USUAL * median, median - _SCATTER * (upper - lower)), _LOWEST_LIMIT))

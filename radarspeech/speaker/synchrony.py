@@ -33,8 +33,13 @@ class CuePredictor:
     change_frames: float
 
     def __post_init__(self) -> None:
-        if (self.lssvm.shape if self.lssvm else (self.projection.size,) * 2) != (self.projection.size, 2):
+        if self.lssvm and self.lssvm.shape[0] != self.projection.size:
             raise RadarSpeechError("The predictor of timing cues does not fit its projection.")
+
+    @property
+    def size(self) -> int:
+        """The number of cues: two for each signal."""
+        return self.lssvm.shape[1] if self.lssvm else self.projection.size
 
     def expected(self, rows: Array, frames: slice = slice(None)) -> Array:
         """Return the cues that the voice should show at `frames`."""
@@ -49,7 +54,7 @@ class CuePredictor:
 
 
 def timing_cues(loudness: Array, *, level_weight: float, change_frames: float) -> Array:
-    """Set a loudness, shape (frames, 1), beside its quick changes, which fix the time."""
+    """Set a loudness, or other columns, beside its quick changes, which fix the time."""
     return np.hstack([level_weight * loudness, loudness - smooth(loudness, change_frames)])
 
 
@@ -80,6 +85,8 @@ class Synchrony:
             self.cues.projection.mean,
             self.mouth.size * len(self.cues.context.lags),
         )
+        if self.cues.size != 2:
+            raise RadarSpeechError(f"A synchrony predicts 2 cues, not {self.cues.size}.")
 
     def expected_cues(self, lips: LipTrack) -> Array:
         """Return the cues that the radar should show, 100 frames a second on the video's clock."""

@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from radarspeech.dsp.lag import cross_correlation
+from radarspeech.dsp.smoothing import smooth
 from radarspeech.regression.kernels import Expansion
 from radarspeech.regression.projection import principal_axes, spread
 from radarspeech.regression.solving import Problem, one_blas_thread, split_groups
@@ -17,7 +18,9 @@ from radarspeech.speaker.agreement import Match, calibrate
 from radarspeech.speaker.appearance_fitting import fit_mouth
 from radarspeech.speaker.synchrony import CuePredictor, Synchrony, timing_cues
 from radarspeech.speaker.training_set import Utterance
+from radarspeech.vocoder.envelope import cepstral_basis
 
+_RADAR_CUES = 2
 _ROUNDS = 4
 _FEWEST_FOR_DELAYS = 8  # takes
 _LONGEST_LAG = 25  # frames
@@ -31,13 +34,15 @@ cues_of = partial(timing_cues, level_weight=tuning.CUE_LEVEL_WEIGHT, change_fram
 class SynchronyFit:
     """A synchrony, and for each training example its appearance and the cues that its lips predict.
 
-    Each prediction was made without the frame's own group, so it is as good as that for a new take.
+    Each prediction was made without the frame's own group, so it is as good as that for a new take. Each
+    utterance has its match with the radar, and its agreement with the cepstrum of the microphone.
     """
 
     synchrony: Synchrony
     appearances: dict[Example, Array]
     held_out_cues: dict[Example, Array]
     matches: dict[Utterance, Match]
+    microphone_agreements: dict[Utterance, float]
 
     def in_step(self, example: Example) -> Array:
         """Return the example's appearance, moved to match its voice."""
@@ -60,6 +65,8 @@ def fit_synchrony(
     )
     groups = _frame_groups(utterances)
     observed = {example: cues_of(voice.loudness(example.pitch)) for example in groups}
+    heard = _microphone_cues(list(groups))
+    targets = {example: np.hstack([observed[example], heard[example]]) for example in groups}
     delays, max_lag = dict.fromkeys(groups, 0.0), tuning.MAX_LAG
     for _ in range(_ROUNDS):
         mouth, tracks = fit_mouth(utterances, rng, detrending=detrending, delays=delays)
@@ -68,8 +75,9 @@ def fit_synchrony(
             e: detrending(tracks[e.lips], e.pitch.times + delay) if delay else appearances[e]
             for e, delay in delays.items()
         }
-        cues, by_group = _fit_cues(aligned, observed, groups, rng)
-        held_out = {e: _held_out_cues(appearances[e], groups[e], by_group) for e in groups}
+        cues, by_group = _fit_cues(aligned, targets, groups, rng)
+        predicted = {e: _held_out_cues(appearances[e], groups[e], by_group) for e in groups}
+        held_out = {e: rows[:, :_RADAR_CUES] for e, rows in predicted.items()}
         lags = np.array([_lag(observed[e], held_out[e]) for e in groups])
         unexplained = lags - FRAME_RATE * np.array(list(delays.values()))
         if len(lags) < _FEWEST_FOR_DELAYS or _scatter(unexplained) <= tuning.USUAL_LAG_SCATTER:
@@ -80,23 +88,41 @@ def fit_synchrony(
     synchrony = Synchrony(mouth, voice, cues, max_lag, None)
     matches = {u: synchrony.match(observed[u.example], held_out[u.example], u.frames) for u in utterances}
     least = calibrate([match.agreement for match in matches.values()])
-    return SynchronyFit(replace(synchrony, least_agreement=least), appearances, held_out, matches)
+    by_sound = {
+        u: Match.between(
+            heard[u.example], predicted[u.example][:, _RADAR_CUES:], u.frames, max_lag=max_lag, wary=False
+        ).agreement
+        for u in utterances
+    }
+    return SynchronyFit(replace(synchrony, least_agreement=least), appearances, held_out, matches, by_sound)
+
+
+def _microphone_cues(examples: list[Example]) -> dict[Example, Array]:
+    cepstra = {}
+    for example in examples:
+        envelope = Utterance(example, slice(0, len(example.usable)), 0).envelope
+        cepstra[example] = smooth(envelope @ cepstral_basis(envelope.shape[1])[:, : tuning.CUE_CEPSTRA], 1.5)
+    deviations = (
+        np.sqrt(np.mean([rows[example.usable].var(axis=0) for example, rows in cepstra.items()], axis=0))
+        + 1e-9
+    )
+    return {example: cues_of((rows / deviations).astype(np.float32)) for example, rows in cepstra.items()}
 
 
 def _fit_cues(
     appearances: dict[Example, Array],
-    observed: dict[Example, Array],
+    targets: dict[Example, Array],
     groups: dict[Example, Array],
     rng: np.random.Generator,
 ) -> tuple[CuePredictor, dict[int, CuePredictor]]:
-    """Return the predictor, and for each group one that has not seen it."""
+    """Return the predictor of the radar's cues, and for each group one of all targets that never saw it."""
     step = max(_LEAST_STEP, sum(example.usable.sum() for example in groups) // _MOST_SAMPLES + 1)
     samples = []
     for example, appearance in appearances.items():
         seen = np.interp(example.pitch.times, example.lips.times, example.lips.found) == 1
         columns = (
             tuning.CUE_CONTEXT(appearance, step=step),
-            observed[example][::step],
+            targets[example][::step],
             groups[example][::step],
         )
         samples.append([part[(example.usable & seen)[::step]] for part in columns])
@@ -111,11 +137,12 @@ def _fit_cues(
         lssvm = Expansion(centers, alpha, bias, np.full(len(bias), problem.sigma))
         return CuePredictor(tuning.CUE_CONTEXT, projection, lssvm, **cues_of.keywords)
 
-    whole = predictor(*problem.solve(tuning.CUE_GAMMA))
+    alpha, bias = problem.solve(tuning.CUE_GAMMA)
+    whole = predictor(alpha, bias)
     by_group: dict[int, CuePredictor] = defaultdict(lambda: whole)  # a group with no sample is new to it
     for rows, solution in zip(folds, problem.solve_without_each_fold(tuning.CUE_GAMMA), strict=True):
         by_group.update(dict.fromkeys(np.unique(sample_groups[rows]).tolist(), predictor(*solution)))
-    return whole, by_group
+    return predictor(alpha[:, :_RADAR_CUES].copy(), bias[:_RADAR_CUES]), by_group
 
 
 def _held_out_cues(appearance: Array, groups: Array, by_group: dict[int, CuePredictor]) -> Array:

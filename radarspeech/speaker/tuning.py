@@ -46,9 +46,10 @@ LIP_SOUNDS = CepstralContext(LIFTER, Context.symmetric(4, 8, 13, fade=20))
 LIP_CLASSES = 200
 
 # The cues by which lips and voice are lined up.
-CUE_CONTEXT = Context.symmetric(4, 8, 12, fade=8)  # a longer one learns words, and refuses more new ones
+CUE_CONTEXT = Context.symmetric(4, 8, 13, 20, fade=15)  # a longer one learns words, and refuses new ones
 CUE_LEVEL_WEIGHT, CUE_CHANGE_FRAMES = 0.3, 10
-CUE_FEATURES, CUE_CENTERS, CUE_GAMMA, CUE_SIGMA = 64, 1000, 3.0, 0.65
+CUE_FEATURES, CUE_CENTERS, CUE_GAMMA, CUE_SIGMA = 64, 1000, 10.0, 0.9
+CUE_CEPSTRA = 9  # of the microphone, by which training knows wrong videos better than by the radar
 MAX_LAG = 8
 USUAL_LAG_SCATTER, LAG_PER_SCATTER = 3.5, 3  # beyond the first, the camera's delay differs between takes
 
