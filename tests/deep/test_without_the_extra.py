@@ -10,7 +10,7 @@ WITHOUT_TORCH = "import sys; sys.modules['torch'] = None; from radarspeech.cli i
     "arguments",
     [
         "train {takes} --method deep -o model",
-        "recover {takes} --model deep.safetensors",
+        "recover {takes} --model deep.safetensors -j 1",
         "commands train {takes} --segments words.csv -o model",
         "deep rvtall .",
     ],
