@@ -178,8 +178,10 @@ def write_wav(
 
 
 def _container(path: Path) -> av.container.InputContainer:
-    if path.suffix.lower() == ".wav":  # large packets, and no long search for streams: eight times faster
-        return open_media(path, max_size=str(4 * BLOCK), probesize=str(BLOCK))
+    if path.suffix.lower() == ".wav":
+        # Large packets read eight times faster, but FFmpeg tries every format on the first, at 30 ms a MB.
+        packet = int(np.clip(path.stat().st_size // 64, BLOCK // 4, 4 * BLOCK))
+        return open_media(path, max_size=str(packet), probesize=str(BLOCK // 4))
     return open_media(path)
 
 
