@@ -119,7 +119,7 @@ class LiveRecovery:
             float(pitch.level[-1]),
             bool(self._duration - self._mouth_seen_at < LONGEST_GUESS),
             self._duration - self._samples_out / SPEECH_RATE,
-            self._monitor.silenced if pitch.voiced.any() else None,
+            self._monitor.silenced if pitch.voiced[0] else None,
         )
 
     def feed_radar(self, block: Array) -> Array:

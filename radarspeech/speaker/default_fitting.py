@@ -85,7 +85,7 @@ def fit_default_tract(
         guesses = np.split(guess, np.cumsum(lengths)[:-1])
         stages.append(Stage(projection, mixture))
         progress(len(stages) / len(tuning.STAGES))
-    postfilter = tuning.fit_postfilter(guess, truth, frames=len(truth))
+    postfilter = tuning.fit_postfilter(guess, truth, frames=len(truth), live=look_ahead is not None)
     return tract(stages, postfilter), envelope_figures(guess, truth)
 
 

@@ -49,7 +49,10 @@ class AgreementMonitor:
         if self.lag:
             appearance = appearance.take(np.arange(end) + self.lag, axis=0, mode="clip")
         moment = slice(max(end - _MOMENT, 0), end)
-        loudness = self._synchrony.cues.expected(appearance, moment)[:, 0] / self._synchrony.cues.level_weight
+        loudness = (
+            self._synchrony.cues.expected(appearance, moment, step=3)[:, 0]
+            / self._synchrony.cues.level_weight
+        )
 
         was_audible, self.silenced = self.silenced is None, None
         if not len(mouth.times) or now - mouth.times[-1] > LONGEST_GUESS:

@@ -41,11 +41,11 @@ class CuePredictor:
         """The number of cues: two for each signal."""
         return self.lssvm.shape[1] if self.lssvm else self.projection.size
 
-    def expected(self, rows: Array, frames: slice = slice(None)) -> Array:
-        """Return the cues that the voice should show at `frames`."""
+    def expected(self, rows: Array, frames: slice = slice(None), *, step: int = 1) -> Array:
+        """Return the cues that the voice should show at every `step`-th of `frames`."""
         first, stop, _ = frames.indices(len(rows))
         parts = (slice(n, min(n + _FRAMES_AT_ONCE, stop)) for n in range(first, stop, _FRAMES_AT_ONCE))
-        projected = np.vstack([self.projection(self.context(rows, part)) for part in parts])
+        projected = np.vstack([self.projection(self.context(rows, part, step=step)) for part in parts])
         return self.lssvm.predict(projected) if self.lssvm else projected
 
     def observed(self, loudness: Array) -> Array:

@@ -77,10 +77,18 @@ STAGES = 2 * [
 BRIEF_TRAINING_FRAMES = 15_000
 RESTORED, ONSET_GAIN, ONSET_FRAMES = 0.6, 0.4, 4
 
+# A live model.
+LIVE_VOICE = replace(VOICE, utterances=replace(VOICE.utterances, shortest_voice=3), memory=1000)
+LIVE_DETRENDING = replace(DETRENDING, causal=True)
+LIVE_FEEDBACK_SHARE = 0.5  # of the look-ahead; guesses further on have too little of their own
+LIVE_POSTFILTER = 1.4  # times as strong, since guesses with little look-ahead are duller
 
-def fit_postfilter(guess: Array, truth: Array, *, frames: int = 0) -> PostFilter:
+
+def fit_postfilter(guess: Array, truth: Array, *, frames: int = 0, live: bool = False) -> PostFilter:
     """A post-filter deepens errors too. It wins words after brief training, and few after many `frames`."""
-    strength = float(np.clip((BRIEF_TRAINING_FRAMES / max(frames, 1)) ** 0.3, 0.5, 1))
+    strength = float(np.clip((BRIEF_TRAINING_FRAMES / max(frames, 1)) ** 0.3, 0.5, 1)) * (
+        LIVE_POSTFILTER if live else 1
+    )
     return PostFilter.fit(
         guess,
         truth,
@@ -88,9 +96,3 @@ def fit_postfilter(guess: Array, truth: Array, *, frames: int = 0) -> PostFilter
         onset_gain=strength * ONSET_GAIN,
         onset_frames=ONSET_FRAMES,
     )
-
-
-# A live model.
-LIVE_VOICE = replace(VOICE, utterances=replace(VOICE.utterances, shortest_voice=3), memory=1000)
-LIVE_DETRENDING = replace(DETRENDING, causal=True)
-LIVE_FEEDBACK_SHARE = 0.5  # of the look-ahead; guesses further on have too little of their own

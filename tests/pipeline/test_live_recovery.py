@@ -74,8 +74,8 @@ def test_a_frozen_picture_stays_silent(spoken, model, take):
 
 
 def test_lips_of_other_speech_are_silenced_within_a_few_seconds(model, take):
-    speech, statuses = run(model, take[0], take[1][::-1])
-    assert not speech.samples[6 * 16_000 :].any()
+    speech, statuses = run(model, take[0], take[1][30:] + take[1][:30])
+    assert not speech.samples[3 * 16_000 :].any()
     assert "The lips do not go with the voice." in {status.silenced for status in statuses}
 
 
