@@ -1,16 +1,19 @@
 """The F0 track of a whole capture."""
 
+import os
 from collections.abc import Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
 from os import PathLike
 
 from radarspeech.errors import RadarSpeechError, require_file
 from radarspeech.io.capture import Channels, open_capture
 from radarspeech.radar.inputs import CaptureLike, as_capture
-from radarspeech.radar.tracker import PitchMethod, PitchTracker
+from radarspeech.radar.tracker import PitchMethod, PitchTracker, one_blas_thread
 from radarspeech.signals import Array, PitchTrack
 
 MIN_SECONDS = 0.05
 
+_THREADS = min(os.cpu_count() or 1, 4)  # for the steps of a long capture; one thread reads for about four
 _BLOCK = 1 << 18
 
 
@@ -53,10 +56,15 @@ def track_pitch(
 
     def track(name: str, blocks: Iterable[Array], block_rate: float) -> PitchTrack:
         tracker = PitchTracker(block_rate, method=method, fmin=fmin, fmax=fmax)
-        pieces, length = [], 0
-        for block in blocks:
-            pieces.append(tracker.feed(block))
-            length += len(block)
+        steps: list[Future[PitchTrack]] = []
+        length = 0
+        with one_blas_thread(), ThreadPoolExecutor(_THREADS) as pool:
+            for block in blocks:
+                steps += map(pool.submit, tracker.defer(block))
+                length += len(block)
+                if len(steps) > _THREADS:  # or reading would run ahead, and fill the memory
+                    steps[-_THREADS - 1].result()
+            pieces = [step.result() for step in steps]
         if length < MIN_SECONDS * block_rate:
             raise RadarSpeechError(
                 f"{name} is too short, at {1000 * length / block_rate:.3g} ms; "

@@ -1,6 +1,8 @@
 """F0 from a signal that arrives in blocks. Files and live input both go through it."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
+from functools import partial
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
@@ -112,6 +114,11 @@ class PitchTracker:
 
     def feed(self, block: Array) -> PitchTrack | None:
         """Take I + jQ, or one channel, of shape (n,). Return the frames that it finishes, if any."""
+        tracks = [analyse() for analyse in self.defer(block)]
+        return PitchTrack.join(tracks) if tracks else None
+
+    def defer(self, block: Array) -> list[Callable[[], PitchTrack]]:
+        """Like `feed`, but return the analysis of each step as a call, which any thread may make later."""
         block = np.asarray(block)
         if block.ndim != 1 or block.dtype.kind not in "iufc":
             raise RadarSpeechError(
@@ -120,16 +127,16 @@ class PitchTracker:
         if self._flushed:
             raise RadarSpeechError("The tracker has been flushed; make a new one for more signal.")
         if not len(block):
-            return None
+            return []
         self._baseband.append(self._decimator.feed(block))
         self._samples_fed += len(block)
-        tracks = []
+        steps = []
         while (
             self._first + sum(map(len, self._baseband)) // FRAME_STEP
             >= self._finished + self._step + self._look_ahead
         ):
-            tracks.append(self._finish(self._finished + self._step))
-        return PitchTrack.join(tracks) if tracks else None
+            steps.append(self._cut(self._finished + self._step))
+        return steps
 
     def flush(self) -> PitchTrack | None:
         """Return the remaining frames. Call it once, after the last block."""
@@ -138,37 +145,46 @@ class PitchTracker:
         if not self._samples_fed or end <= self._finished:
             return None
         self._baseband.append(self._decimator.flush())
-        return self._finish(end)
+        return self._cut(end)()
 
-    def _finish(self, end: int) -> PitchTrack:
-        """Analyse the frames up to `end` in their context, and forget what no later frame needs."""
+    def _cut(self, end: int) -> Callable[[], PitchTrack]:
+        """Return the analysis of the frames up to `end`, and forget what no later frame needs."""
         baseband = np.concatenate(self._baseband)
         context = baseband[: (end + self._look_ahead - self._first) * FRAME_STEP]
         # At a peak of 1, single precision holds the squares of powers whatever the capture's units.
         scale = float(np.abs(context).max()) or 1.0
         context, first = context * (1 / scale), self._first
-        # With matrices this small, BLAS threads on a busy machine wait for longer than they work.
-        with _BLAS.limit(limits=1):
-            if self._remembers and self._finished >= _SETTLED and not has_gaps(context):
-                memory, first = self._recall(context, scale, end), self._finished - _RECENT
-                recent = context[(first - self._first) * FRAME_STEP :] * (scale / memory.scale)
-                background, scale = memory.background.after(first - memory.first), memory.scale
-                frames = self._analyse(recent, background=background, **self._range)
-            else:
-                frames = around_gaps(lambda part: self._analyse(part, **self._range), context)
-        rows = np.arange(self._finished, end) - first
-        f0, level, confidence = frames.take(rows, axis=1, mode="clip")
-        track = PitchTrack(np.arange(self._finished, end) / FRAME_RATE, f0, level * scale, confidence)
+        analyse = partial(self._analyse, **self._range)
+        if self._remembers and self._finished >= _SETTLED and not has_gaps(context):
+            memory, first = self._recall(context, scale, end), self._finished - _RECENT
+            recent = context[(first - self._first) * FRAME_STEP :] * (scale / memory.scale)
+            background, scale = memory.background.after(first - memory.first), memory.scale
+            analysis = partial(analyse, recent, background=background)
+        else:
+            analysis = partial(around_gaps, analyse, context)
+        step = partial(_track, analysis, np.arange(self._finished, end), first=first, scale=scale)
         first = max(0, end - _HISTORY)
         self._baseband = [baseband[(first - self._first) * FRAME_STEP :]]
         self._first, self._finished = first, end
-        return track
+        return step
 
     def _recall(self, context: Array, scale: float, end: int) -> _Memory:
         """The background of this context, which is measured again when it runs out or the signal leaps."""
         if not (self._memory and end <= self._memory.until and 0.1 < scale / self._memory.scale < 10):
-            self._memory = _Memory(Background.of(context), self._first, end + LASTS, scale)
+            with one_blas_thread():
+                self._memory = _Memory(Background.of(context), self._first, end + LASTS, scale)
         return self._memory
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """With matrices this small, BLAS threads on a busy machine wait for longer than they work."""
+    return _BLAS.limit(limits=1)
+
+
+def _track(analysis: Callable[[], Array], frames: Array, *, first: int, scale: float) -> PitchTrack:
+    with one_blas_thread():
+        f0, level, confidence = analysis().take(frames - first, axis=1, mode="clip")
+    return PitchTrack(frames / FRAME_RATE, f0, level * scale, confidence)
 
 
 def check_settings(*, method: str, fmin: float | None, fmax: float | None) -> tuple[float, float]:

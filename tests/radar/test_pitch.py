@@ -207,7 +207,8 @@ def test_any_signal_gives_a_frame_every_10_ms(length, method, scale, quadrature,
     assert not (track.f0 > limits[1]).any()
 
 
-def test_a_long_file_takes_no_more_memory_than_a_short_one(tmp_path):
+def test_a_long_file_takes_no_more_memory_than_a_short_one(tmp_path, monkeypatch):
+    monkeypatch.setattr("radarspeech.radar.pitch._THREADS", 1)  # each thread holds a step
     minute = columns(simulated(sentence(seconds=60)).capture)
     peaks = []
     for minutes in (2, 8):
