@@ -15,7 +15,7 @@ LONGEST_GUESS = 0.5
 
 # Chosen on held-out takes of GRID's first speaker, against the videos of other takes and other people.
 _CUE_WEIGHTS = (2, 1)
-_LAG_PENALTY, _MOST_PENALTY = 1.3, 0.7
+_LAG_PENALTY, _MOST_PENALTY = 1.3, 0.5
 _SHARE_OF_USUAL = 0.67
 _SCATTER = 1.75  # interquartile ranges
 _LOWEST_LIMIT = 0.1  # a frozen picture scores 0
